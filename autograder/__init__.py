@@ -1,0 +1,1 @@
+"""The instructor's side of classeval: release, grade, review and export."""

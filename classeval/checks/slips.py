@@ -1,0 +1,89 @@
+"""The slips that students make with rates and AUC, as values worked out for the problem at hand."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from classeval.checks.compare import Slip
+from classeval.confusion import ConfusionMatrix
+from classeval.inputs import Column
+from classeval.roc import roc_auc, roc_curve
+
+MESSAGES = {
+    "percent": "That is a percentage. Give a proportion between 0 and 1.",
+    "predicted total": (
+        "You divided by a predicted total, or read the table the wrong way round. "
+        "Check the labels: this rate starts from the cases that are truly in one class."
+    ),
+    "true total": "You divided by a true total. This rate starts from the cases that were predicted to be in one class.",
+    "other class": "That is the rate for the other class. Check which class is the event, and which rate is asked for.",
+    "complement": "That is one minus the rate asked for. Check whether it counts the right calls or the wrong ones.",
+    "grand total": "You divided by all the cases. This rate looks at one class only.",
+    "one correct cell": "You counted only one kind of correct call. There are two.",
+    "mean of rates": "You averaged sensitivity and specificity. That weighs the classes equally; accuracy weighs the cases.",
+    "one half": "One half is what a coin would score. The no-information rate is for the best constant guess.",
+    "smaller class": "That is the share of the smaller class. Which constant guess is right more often?",
+    "predicted class": "That is the share of the larger predicted class. The no-information rate ignores the predictions.",
+    "strict threshold": "A score exactly on the threshold is treated as a non-event. The rule is score ≥ threshold.",
+    "reversed": "That is one minus the AUC: the scores or the classes are reversed. Higher scores should point to the event.",
+    "hard labels": "That is the AUC of yes/no predictions. Use the scores themselves, before any threshold.",
+    "ties ignored": "Tied pairs are getting nothing. What should a pair count for when the two scores are equal?",
+    "ties in full": "Tied pairs are counted as correctly ordered. A tie is neither right nor wrong.",
+}
+
+
+def slip(name: str, value: object, credit: float = 0.0) -> Slip:
+    """One of the slips above, with the value that it gives here."""
+    return Slip(name, value, MESSAGES[name], credit)
+
+
+def rate_slips(table: ConfusionMatrix, rate: str) -> list[Slip]:
+    """The slips for one rate of `table`, named as its attribute. The table must have no empty row or column.
+
+    >>> lecture = ConfusionMatrix(tp=602, fp=324, fn=588, tn=3108)
+    >>> {slip.name: round(slip.value, 3) for slip in rate_slips(lecture, "sensitivity")}
+    {'predicted total': 0.65, 'other class': 0.906, 'complement': 0.494, 'grand total': 0.13, 'percent': 50.588}
+    """
+    right = getattr(table, rate)
+    transposed = getattr(replace(table, fp=table.fn, fn=table.fp), rate)
+    if rate == "accuracy":
+        slips = [
+            slip("complement", 1 - right),
+            slip("one correct cell", table.tp / table.total),
+            slip("one correct cell", table.tn / table.total),
+            slip("mean of rates", (table.sensitivity + table.specificity) / 2),
+        ]
+    elif rate == "no_information_rate":
+        slips = [slip("one half", 0.5), slip("smaller class", 1 - right), slip("predicted class", transposed)]
+    else:
+        swapped = ConfusionMatrix(tp=table.tn, fp=table.fn, fn=table.fp, tn=table.tp)
+        slips = [
+            slip("true total" if rate in ("precision", "npv") else "predicted total", transposed),
+            slip("other class", getattr(swapped, rate)),
+            slip("complement", 1 - right),
+            slip("grand total", getattr(table, _NUMERATOR[rate]) / table.total),
+        ]
+    return [*slips, slip("percent", 100 * right)]
+
+
+_NUMERATOR = {
+    "sensitivity": "tp",
+    "specificity": "tn",
+    "false_positive_rate": "fp",
+    "false_negative_rate": "fn",
+    "precision": "tp",
+    "npv": "tn",
+}
+
+
+def auc_slips(is_event: Column, score: Column) -> list[Slip]:
+    """The slips for the AUC of `score`, given true/false classes."""
+    curve = roc_curve(is_event, score)
+    tied = float(np.diff(curve.tp) @ np.diff(curve.fp) / (curve.tp[-1] * curve.fp[-1]))
+    return [
+        slip("reversed", 1 - curve.auc),
+        slip("ties ignored", curve.auc - tied / 2),
+        slip("ties in full", curve.auc + tied / 2),
+        slip("hard labels", roc_auc(is_event, np.asarray(score) >= 0.5)),
+        slip("percent", 100 * curve.auc),
+    ]

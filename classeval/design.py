@@ -1,0 +1,159 @@
+"""From a formula and a table to the numbers that a model is fitted on."""
+
+import difflib
+import re
+import warnings
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from classeval.errors import ClassevalError, warn
+from classeval.inputs import as_events
+
+_NUMPY = {"np": np}
+_AVAILABLE = "__formulaic_variables_available__"  # how formulaic is told what "." stands for
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The complete rows of a table, as a matrix of predictors and a true/false outcome."""
+
+    formula: str
+    event: Hashable | None
+    variables: pd.DataFrame  # the predictors' own columns, before any coding
+    spec: Any  # formulaic's recipe for coding other rows in the same way
+    matrix: np.ndarray
+    is_event: np.ndarray
+    complete: np.ndarray  # which rows of the original table these are
+
+    @property
+    def names(self) -> list[str]:
+        """One name per column of the matrix."""
+        return list(self.spec.column_names)
+
+    def describe(self) -> str:
+        """The formula, the event, and how many rows were used and dropped."""
+        used = len(self.is_event)
+        event = "" if self.event is None else f", event {self.event!r}"
+        return f"{self.formula}{event}: {used:,} rows used, {len(self.complete) - used:,} incomplete rows dropped"
+
+    def split(self, held_out: np.ndarray) -> tuple["Design", np.ndarray]:
+        """The training rows' design, and the held-out rows' matrix."""
+        spec, matrix = self.spec, self.matrix
+        if spec.transform_state:  # scale(), splines and their like must learn from the training rows alone
+            with _explained(self.formula):
+                learned = spec.update(transform_state={}).get_model_matrix(self.variables[~held_out], context=_NUMPY)
+                spec = learned.model_spec
+                matrix = np.asarray(spec.get_model_matrix(self.variables, context=_NUMPY), dtype=float)
+        training = replace(self, spec=spec, matrix=matrix[~held_out], is_event=self.is_event[~held_out])
+        return training, matrix[held_out]
+
+    def code(self, data: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Which rows of another table can be scored, and their matrix."""
+        variables = _select(data, list(self.variables))
+        usable = np.array(variables.notna().all(axis=1))
+        for name in self.variables.select_dtypes(exclude=["number", "bool"]):
+            unseen = usable & ~variables[name].isin(self.variables[name].unique()).to_numpy(dtype=bool)
+            if unseen.any():
+                levels = ", ".join(map(repr, variables[name][unseen].unique()[:6]))
+                warn(f"{unseen.sum()} row(s) are left out because the model has never seen {name} = {levels}.")
+                usable &= ~unseen
+        if not usable.any():
+            return usable, np.empty((0, len(self.names)))
+        with _explained(self.formula):
+            coded = self.spec.get_model_matrix(_plain(variables[usable]), context=_NUMPY)
+        return usable, _finite(coded)
+
+
+def build_design(formula: str, data: pd.DataFrame, event: Hashable | None) -> Design:
+    """Read `outcome ~ predictors`, where `.` means every other column, and drop the incomplete rows."""
+    from formulaic import Formula
+
+    if not isinstance(formula, str) or formula.count("~") != 1:
+        raise ClassevalError('The first argument must be a formula, such as "RainTomorrow ~ Sunshine".')
+    left, right = formula.split("~")
+    outcome = left.strip().strip("`")
+    labels = _select(data, [outcome])[outcome]
+    others = [name for name in data.columns if name != outcome]
+    with _explained(formula):
+        terms: Any = Formula.from_spec(f"`{outcome}` ~ {right}", context={_AVAILABLE: others}).rhs  # type: ignore[union-attr]
+    named = _columns_named(terms, data.columns)
+    if outcome in named:
+        raise ClassevalError(f"{outcome} is the outcome, so it cannot also be a predictor.")
+    variables = _select(data, sorted(named))
+    complete = np.asarray(variables.notna().all(axis=1).to_numpy(dtype=bool) & labels.notna().to_numpy())
+    if not complete.any():
+        raise ClassevalError("No row is complete: each lacks a value that the formula needs. See data.isna().sum().")
+    is_event = as_events(labels[complete], event, name=outcome)
+    if is_event.all() or not is_event.any():
+        raise ClassevalError(
+            f"{outcome} is {labels[complete].tolist()[0]!r} in every complete row; a model needs both."
+        )
+    variables = _plain(variables[complete])
+    with _explained(formula):
+        coded = terms.get_model_matrix(variables, context=_NUMPY, output="numpy", na_action="ignore")
+    return Design(formula, event, variables, coded.model_spec, _finite(coded), is_event, complete)
+
+
+def _columns_named(terms: Any, columns: pd.Index) -> set[str]:
+    """formulaic's own list misses the columns inside scale() and misreads names that hold a dot."""
+    named = set()
+    for factor in (factor for term in terms for factor in term.factors):
+        if factor.eval_method.value == "lookup":
+            named.add(factor.expr)
+        else:
+            words = re.findall(r"`([^`]+)`|(?<![\w.])(\w+)\b(?![(=])", factor.expr)
+            named |= {quoted or bare for quoted, bare in words if (quoted or bare) in columns}
+    return named
+
+
+def _select(data: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    if not isinstance(data, pd.DataFrame):
+        raise ClassevalError(f"data must be a pandas DataFrame, not {type(data).__name__}.")
+    for name in names:
+        if name not in data.columns:
+            close = difflib.get_close_matches(name, [str(column) for column in data.columns], n=1)
+            raise ClassevalError(
+                f"The data has no column {name!r}." + (f" Did you mean {close[0]!r}?" if close else "")
+            )
+    selected = data[names].reset_index(drop=True)
+    if selected.columns.has_duplicates:
+        raise ClassevalError(f"The data has two columns called {selected.columns[selected.columns.duplicated()][0]!r}.")
+    return selected
+
+
+def _plain(variables: pd.DataFrame) -> pd.DataFrame:
+    """Text as categories, with only the levels that occur, and nullable numbers as floats."""
+    changed = {}
+    for name, dtype in variables.dtypes.items():
+        if not isinstance(dtype, np.dtype) or dtype.kind == "O":
+            column = variables[name].infer_objects()
+            numeric = pd.api.types.is_numeric_dtype(column)
+            changed[name] = (
+                column.astype(float) if numeric else column.astype("category").cat.remove_unused_categories()
+            )
+    return variables.assign(**changed) if changed else variables
+
+
+def _finite(coded: Any) -> np.ndarray:
+    matrix = np.asarray(coded, dtype=float)
+    if not (finite := np.isfinite(matrix).all(axis=0)).all():
+        name = coded.model_spec.column_names[finite.argmin()]
+        raise ClassevalError(f"{name} is infinite or undefined in some rows (the log of 0 is a common cause).")
+    return matrix
+
+
+@contextmanager
+def _explained(formula: str) -> Iterator[None]:
+    from formulaic.errors import DataMismatchWarning, FormulaicError
+
+    try:
+        with np.errstate(all="ignore"), warnings.catch_warnings():
+            warnings.simplefilter("error", DataMismatchWarning)
+            yield
+    except (FormulaicError, DataMismatchWarning, SyntaxError, TypeError) as error:
+        raise ClassevalError(f"Cannot use the formula {formula!r}: {str(error).splitlines()[0]}") from None

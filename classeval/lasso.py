@@ -1,0 +1,169 @@
+"""LASSO for classification, fitted by glum and tuned by cross-validation.
+
+The fit minimises mean log-loss + penalty × Σ|β| on predictors standardised within the training rows, with a free
+intercept: the same scale as R's glmnet. Coefficients are reported on the predictors' original scale.
+"""
+
+import warnings
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from classeval.crossval import METRICS, each_fold, measure, summarise, warn_of_gaps
+from classeval.design import Design, build_design
+from classeval.errors import ClassevalError, warn
+from classeval.inputs import Column, as_number, as_scores
+from classeval.logistic import LinearClassifier, probabilities
+from classeval.views import Viewable
+
+# Gradient tolerances: ranking held-out rows needs fewer digits than reporting a coefficient.
+_FOR_SCORING, _FOR_READING = 1e-4, 1e-8
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LassoModel(LinearClassifier):
+    """A logistic model whose weaker coefficients the penalty has set to exactly 0."""
+
+    penalty: float
+
+    def _view(self) -> tuple[str, list[pd.DataFrame]]:
+        kept = self.coefficients[self.coefficients != 0]
+        size = f"Penalty {self.penalty:.3g} keeps {np.count_nonzero(self.coefficients.iloc[1:])} predictors"
+        return f"LASSO {self.design.describe()}. {size}.", [kept.to_frame()]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LassoTuning(Viewable):
+    """`results` has a row per penalty, falling. `path` has the coefficients, fitted on all rows, at each penalty."""
+
+    design: Design
+    metric: str
+    results: pd.DataFrame
+    path: pd.DataFrame
+
+    @property
+    def best_penalty(self) -> float:
+        """The penalty with the highest mean; of equals, the largest."""
+        return float(self.results["penalty"][self.results["mean"].idxmax()])
+
+    @property
+    def one_se_penalty(self) -> float:
+        """The largest penalty whose mean is within one standard error of the best."""
+        best = self.results.loc[self.results["mean"].idxmax()]
+        return float(self.results["penalty"][self.results["mean"] >= best["mean"] - best["std_err"]].max())
+
+    def model(self, penalty: float) -> LassoModel:
+        """The model at one penalty, fitted on all rows."""
+        return _model(self.design, penalty)
+
+    def _view(self) -> tuple[str, list[pd.DataFrame]]:
+        chosen = self.results.set_index("penalty").loc[[self.best_penalty, self.one_se_penalty]].reset_index()
+        heading = f"LASSO tuned by {self.metric} over {len(self.results)} penalties, {self.design.describe()}"
+        return heading, [chosen.set_axis(["best", "one standard error"])]
+
+
+def fit_lasso(formula: str, data: pd.DataFrame, *, event: Hashable | None = None, penalty: float) -> LassoModel:
+    """Fit LASSO at one penalty.
+
+    >>> from classeval import load_data
+    >>> model = fit_lasso("type ~ .", load_data("spam"), event="spam", penalty=0.15)
+    >>> list(model.coefficients[model.coefficients != 0].index)
+    ['Intercept', 'remove', 'your', 'num000']
+    """
+    return _model(build_design(formula, data, event), penalty)
+
+
+def tune_lasso(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    event: Hashable | None = None,
+    penalties: "Column | None" = None,
+    folds: "int | Column" = 10,
+    seed: int = 0,
+    metric: str = "auc",
+) -> LassoTuning:
+    """Cross-validate LASSO at each penalty.
+
+    By default there are 30 penalties, from the smallest that drops every predictor down to a thousandth of it.
+    `metric` is "auc", or "accuracy", "sensitivity" or "specificity" at threshold 0.5.
+
+    >>> from classeval import load_data
+    >>> lasso = tune_lasso("type ~ .", load_data("spam"), event="spam", penalties=[0.01, 0.15], folds=3)
+    >>> lasso.best_penalty, lasso.results["nonzero"].tolist()
+    (0.01, [3, 37])
+    """
+    if metric not in METRICS:
+        raise ClassevalError(f"metric must be one of {', '.join(map(repr, METRICS))}, not {metric!r}.")
+    design = build_design(formula, data, event)
+    grid = _default_penalties(design) if penalties is None else np.unique(as_scores(penalties, "penalties"))[::-1]
+    per_fold = pd.DataFrame(
+        [measure(metric, is_event, probabilities(matrix, row), 0.5) for row in _path(training, grid, _FOR_SCORING)]
+        for _, training, matrix, is_event in each_fold(design, data, folds, seed)
+    )
+    if per_fold[0].count() < 2:
+        raise ClassevalError(
+            f"Fewer than two folds hold the classes that {metric} needs. Mix the classes, or give a count."
+        )
+    warn_of_gaps(per_fold)
+    path = _path(design, grid, _FOR_READING)
+    results = summarise(per_fold).assign(nonzero=np.count_nonzero(path[:, 1:], axis=1))
+    results.insert(0, "penalty", grid)
+    return LassoTuning(design, metric, results, pd.DataFrame(path, pd.Index(grid, name="penalty"), design.names))
+
+
+def _model(design: Design, penalty: float) -> LassoModel:
+    penalty = as_number(penalty, "penalty")
+    coefficients = _path(design, np.array([penalty]), _FOR_READING)[0]
+    return LassoModel(design, pd.Series(coefficients, index=design.names, name="coefficient"), penalty)
+
+
+def _standardise(design: Design) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The columns that vary, standardised; which columns those are; and their means and standard deviations."""
+    if design.names[:1] != ["Intercept"]:
+        raise ClassevalError("LASSO needs the intercept. Take the 0 or -1 out of the formula.")
+    varies = np.ptp(design.matrix, axis=0) > 0
+    columns = np.asfortranarray(design.matrix[:, varies])
+    mean, spread = columns.mean(axis=0), columns.std(axis=0)
+    return (columns - mean) / spread, varies, mean, spread
+
+
+def _emptying_penalty(standardised: np.ndarray, is_event: np.ndarray) -> float:
+    """The smallest penalty at which every coefficient is 0."""
+    return float(np.abs(standardised.T @ (is_event - is_event.mean())).max(initial=0) / len(is_event))
+
+
+def _default_penalties(design: Design) -> np.ndarray:
+    largest = _emptying_penalty(_standardise(design)[0], design.is_event)
+    if largest == 0:
+        raise ClassevalError("No predictor varies with the outcome, so there is nothing for LASSO to choose from.")
+    return np.geomspace(largest, largest / 1000, 30)
+
+
+def _path(design: Design, penalties: np.ndarray, tolerance: float) -> np.ndarray:
+    """One row of coefficients per penalty; the penalties must be falling."""
+    from glum import GeneralizedLinearRegressor
+
+    if penalties.min() <= 0:
+        raise ClassevalError("A penalty must be above 0. For a model with no penalty, use fit_logistic.")
+    standardised, varies, mean, spread = _standardise(design)
+    path = np.zeros((len(penalties), len(varies)))
+    path[:, 0] = np.log(design.is_event.sum() / (~design.is_event).sum())
+    active = penalties < _emptying_penalty(standardised, design.is_event)
+    if active.any():
+        solver = GeneralizedLinearRegressor(
+            family="binomial", l1_ratio=1, alpha=penalties[active].tolist(), alpha_search=True, gradient_tol=tolerance
+        )
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # glum also warns of inner steps that later steps make good
+            solver.fit(standardised, design.is_event.astype(float))
+        if solver.n_iter_ >= solver.max_iter:
+            warn(
+                f"LASSO did not settle at penalty {penalties.min():.3g}. Treat that fit with care, or use a larger one."
+            )
+        slopes = solver.coef_path_ / spread
+        path[np.ix_(active, varies)] = slopes
+        path[active, 0] = solver.intercept_path_ - slopes @ mean
+    return path
