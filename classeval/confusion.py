@@ -1,9 +1,10 @@
 """The confusion matrix and the rates that come from it."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from numbers import Real
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,9 @@ import pandas as pd
 from classeval.errors import ClassevalError, warn
 from classeval.inputs import Column, as_number, as_scores, events_and_scores
 from classeval.views import Viewable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 def classify(score: Column, *, threshold: float = 0.5) -> "np.ndarray | pd.Series":
@@ -122,6 +126,12 @@ class ConfusionMatrix(Viewable):
             index=["predicted non-event", "predicted event"],
             columns=["truly non-event", "truly event"],
         )
+
+    def plot(self, *, labels: Sequence[str] = ("Non-event", "Event"), ax: "Axes | None" = None) -> "Axes":
+        """Draw the four counts. `labels` names the non-event and then the event."""
+        from classeval.plots.confusion import draw_confusion
+
+        return draw_confusion(self, labels=labels, ax=ax)
 
     def _view(self) -> tuple[str, list[pd.DataFrame]]:
         counts = self.to_frame().astype(str).radd(np.array([["TN = ", "FN = "], ["FP = ", "TP = "]], dtype=object))

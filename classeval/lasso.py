@@ -7,6 +7,7 @@ intercept: the same scale as R's glmnet. Coefficients are reported on the predic
 import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,9 @@ from classeval.errors import ClassevalError, warn
 from classeval.inputs import Column, as_number, as_scores
 from classeval.logistic import LinearClassifier, probabilities
 from classeval.views import Viewable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 # Gradient tolerances: ranking held-out rows needs fewer digits than reporting a coefficient.
 _FOR_SCORING, _FOR_READING = 1e-4, 1e-8
@@ -57,6 +61,18 @@ class LassoTuning(Viewable):
     def model(self, penalty: float) -> LassoModel:
         """The model at one penalty, fitted on all rows."""
         return _model(self.design, penalty)
+
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw the cross-validated metric against the penalty, with both choices marked."""
+        from classeval.plots.lasso import draw_tuning
+
+        return draw_tuning(self, ax=ax)
+
+    def plot_path(self, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw the standardised coefficients against the penalty."""
+        from classeval.plots.lasso import draw_path
+
+        return draw_path(self, ax=ax)
 
     def _view(self) -> tuple[str, list[pd.DataFrame]]:
         chosen = self.results.set_index("penalty").loc[[self.best_penalty, self.one_se_penalty]].reset_index()

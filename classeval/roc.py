@@ -1,9 +1,10 @@
 """The ROC curve, the area under it, and DeLong's uncertainty for that area."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,9 @@ import pandas as pd
 from classeval.errors import ClassevalError, warn
 from classeval.inputs import Column, as_events, as_number, as_scores, events_and_scores, require_aligned
 from classeval.views import Viewable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 def roc_auc(truth: Column, score: Column, *, event: Hashable | None = None) -> float:
@@ -88,6 +92,19 @@ class RocCurve(Viewable):
             raise ClassevalError("Costs must be finite and not negative, and one must be above 0.")
         total = costs[0] * self.fp + costs[1] * (self.tp[-1] - self.tp)
         return float(self.thresholds[np.isclose(total, total.min(), rtol=1e-14, atol=0).argmax()])
+
+    def plot(
+        self,
+        *,
+        label: str | None = None,
+        mark: Iterable[float] | Mapping[str, float] = (),
+        shade: bool = False,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draw the curve. `mark` is a list of thresholds, or a dict of named ones; `shade` fills the area."""
+        from classeval.plots.roc import draw_roc
+
+        return draw_roc(self, label=label, mark=mark, shade=shade, ax=ax)
 
     def _placements(self) -> tuple[np.ndarray, np.ndarray]:
         """At each distinct score: the share of its pairs that an event, or a non-event, has in the right order."""

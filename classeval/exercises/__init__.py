@@ -1,0 +1,29 @@
+"""Exercises that check themselves. The questions are in the notebooks; `lesson1` to `lesson5` hold the answers."""
+
+from classeval.errors import ClassevalError
+from classeval.exercises import lesson1, lesson2, lesson3, lesson4, lesson5
+from classeval.exercises.cases import MYSTERY_POINTS, mystery_predictors, ten_days
+from classeval.exercises.feedback import Exercise, Feedback
+
+__all__ = ["EXERCISES", "MYSTERY_POINTS", "Exercise", "Feedback", "exercise", "mystery_predictors", "ten_days"]
+
+EXERCISES = {
+    f"{lesson}.{position}": build
+    for lesson, module in enumerate((lesson1, lesson2, lesson3, lesson4, lesson5), start=1)
+    for position, build in enumerate(module.IN_ORDER, start=1)
+}
+
+
+def exercise(number: str) -> Exercise:
+    """A lesson's exercise, by its number.
+
+    >>> exercise("1.3").check(accuracy=0.81, sensitivity=60)
+    Exercise 1.3: 1 of 3 right.
+    ✓ accuracy: right. (TP + TN) / all cases = (36 + 126) / 200 = 0.81
+    ✗ sensitivity: not yet. That is a percentage. Give a proportion between 0 and 1.
+    ○ specificity: not attempted. Put a number in place of the dots.
+    """
+    if str(number) not in EXERCISES:
+        raise ClassevalError(f"There is no exercise {number!r}. Choose from {', '.join(EXERCISES)}.")
+    questions, hint = EXERCISES[str(number)]()
+    return Exercise(f"Exercise {number}", questions, hint)

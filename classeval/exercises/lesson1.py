@@ -1,0 +1,102 @@
+"""Answers to lesson 1: the confusion matrix."""
+
+import math
+
+from classeval.checks.compare import Slip
+from classeval.checks.slips import slip
+from classeval.confusion import ConfusionMatrix
+from classeval.exercises.builders import rate_question
+from classeval.exercises.cases import ten_days
+from classeval.exercises.questions import Choice, Key, Number
+
+
+def _apply_a_rule() -> Key:
+    probability = ten_days()["probability"]
+    flagged = probability.index[probability >= 0.3]
+    slips = [
+        slip("strict threshold", (probability > 0.3).sum()),
+        Slip("other side", (probability < 0.3).sum(), "Those are the days below the threshold. Count the others."),
+        Slip(
+            "truth",
+            (ten_days()["rain"] == "Yes").sum(),
+            "That is how often it rained. The rule sees only probabilities.",
+        ),
+    ]
+    source = {
+        "A": "Fitting gives coefficients, and so probabilities. It is over before any threshold comes up.",
+        "B": "0.5 is a habit, sensible when the two mistakes cost the same. Nothing in the model requires it.",
+        "C": "The same probabilities serve someone who dreads rain and someone who dreads umbrellas; each sets their own c.",
+    }
+    return {
+        "umbrella_days": Number(len(flagged), f"the count of days {', '.join(map(str, flagged))}", slips),
+        "source_of_c": Choice("C", source),
+    }, "Go down the probability column and ask of each day: is this at least 0.3? Ignore the rain column."
+
+
+def _match_the_metrics() -> Key:
+    meanings = {
+        "A": "This starts from the dry days and counts the right calls: TN / (TN + FP).",
+        "B": "This starts from the days with a rain forecast, not from a true class: TP / (TP + FP), called precision.",
+        "C": "This starts from the rainy days and counts the wrong calls: FN / (TP + FN).",
+        "D": "This starts from all days and counts both kinds of right call: (TP + TN) / all days.",
+        "E": "This starts from the rainy days and counts the right calls: TP / (TP + FN).",
+        "F": "This starts from the dry days and counts the wrong calls: FP / (TN + FP).",
+    }
+    matches = {
+        "accuracy": "D",
+        "sensitivity": "E",
+        "specificity": "A",
+        "false_positive_rate": "F",
+        "false_negative_rate": "C",
+    }
+    return (
+        {metric: Choice(letter, meanings) for metric, letter in matches.items()},
+        "The words after “Of” give the denominator. Then ask whether the sentence counts right calls or wrong ones.",
+    )
+
+
+def _read_a_turned_table() -> Key:
+    table = ConfusionMatrix(tp=36, fp=14, fn=24, tn=126)
+    return (
+        {rate: rate_question(table, rate) for rate in ("accuracy", "sensitivity", "specificity")},
+        "Write TP, FP, FN or TN beside each count first. Here the days when it truly rained make up a row.",
+    )
+
+
+def _rule_in_hours() -> Key:
+    def hours(left_side: float) -> float:
+        return (left_side - 1.1) / -0.352
+
+    slips = [
+        Slip("probability", hours(0.25), "You set the line equal to the probability. The line gives log-odds."),
+        Slip("odds", hours(0.25 / 0.75), "You set the line equal to the odds. Take their logarithm first."),
+        Slip("base ten", hours(math.log10(0.25 / 0.75)), "Use the natural logarithm, np.log."),
+        Slip(
+            "log probability", hours(math.log(0.25)), "That uses the log of the probability. Turn it into odds first."
+        ),
+        Slip("upside down", hours(math.log(0.75 / 0.25)), "The odds are upside down. They are p / (1 − p)."),
+    ]
+    side = {
+        "A": "The slope is negative, so less sun means a higher probability of rain.",
+        "B": "Look at the sign of the slope. Dividing an inequality by a negative number turns it round.",
+    }
+    return {
+        "hours": Number(hours(math.log(0.25 / 0.75)), "(log(0.25 / 0.75) − 1.1) / −0.352", slips, tolerance=0.01),
+        "side": Choice("A", side),
+    }, "Turn 0.25 into odds, then into log-odds. Set 1.1 − 0.352 × hours equal to that, and solve."
+
+
+def _beat_the_baseline() -> Key:
+    table = ConfusionMatrix(tp=130, fp=22, fn=30, tn=18)
+    verdict = {
+        "A": "A coin is too easy an opponent. When one class is larger, always guessing it does better than one half.",
+        "B": f"Its accuracy is {table.accuracy:.2f}, below the no-information rate. Here the larger class is the event.",
+        "C": "Forecasting rain every day would catch every rainy day. Sensitivity alone is easy to win.",
+    }
+    return {
+        "no_information_rate": rate_question(table, "no_information_rate"),
+        "verdict": Choice("B", verdict),
+    }, "Total each true class. Which one forecast, repeated every day, would be right most often?"
+
+
+IN_ORDER = (_apply_a_rule, _match_the_metrics, _read_a_turned_table, _rule_in_hours, _beat_the_baseline)

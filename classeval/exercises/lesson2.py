@@ -1,0 +1,88 @@
+"""Answers to lesson 2: probability plots and the threshold."""
+
+from classeval.checks.compare import Slip
+from classeval.checks.slips import slip
+from classeval.confusion import confusion_matrix
+from classeval.exercises.cases import sunshine_days
+from classeval.exercises.questions import Choice, Key, Number
+
+
+def _read_the_boxes() -> Key:
+    def share(right: float, working: str) -> Number:
+        median = Slip("median", 0.5, "Half would be a cut through the thick line. This cut is at the edge of the box.")
+        return Number(right, working, [slip("complement", 1 - right), median, slip("percent", 100 * right)], 0.03)
+
+    return {
+        "sensitivity": share(0.75, "the share of rainy days to the right of their lower quartile"),
+        "specificity": share(0.25, "the share of dry days to the left of their lower quartile"),
+    }, "A quarter of a class lies to the left of its box. For each class, which side of the cut holds the right calls?"
+
+
+def _name_the_regions() -> Key:
+    regions = {
+        "A": "These days were rainy and fell below the threshold, so the forecast was dry: false negatives.",
+        "B": "These days were rainy and reached the threshold, so the forecast was rain: true positives.",
+        "C": "These days were dry and fell below the threshold, so the forecast was dry: true negatives.",
+        "D": "These days were dry and reached the threshold, so the forecast was rain: false positives.",
+    }
+    return {
+        "soaked": Choice("A", regions),
+        "needless_umbrella": Choice("D", regions),
+    }, "Above or below the axis says what happened. Left or right of the cut says what you did."
+
+
+def _find_a_threshold() -> Key:
+    days = sunshine_days()
+    tables = {
+        stop / 100: confusion_matrix(days["RainTomorrow"], days["probability"], event="Yes", threshold=stop / 100)
+        for stop in range(101)
+    }
+    highest = max(c for c, table in tables.items() if table.sensitivity >= 0.9)
+    specific = min(c for c, table in tables.items() if table.specificity >= 0.9)
+    table = tables[highest]
+    slips = [
+        Slip("one step high", highest + 0.01, "Sensitivity has just dropped below the target there. Go back a step."),
+        Slip("one step low", highest - 0.01, "That meets the target, but a higher threshold does too."),
+        slip("other class", specific),
+    ]
+    specificity_slips = [
+        slip("complement", table.false_positive_rate),
+        slip("other class", table.sensitivity),
+        slip("percent", 100 * table.specificity),
+    ]
+    return {
+        "threshold": Number(highest, f"the last stop with enough sensitivity ({table.sensitivity:.3f})", slips),
+        "specificity": Number(table.specificity, f"{table.tn} / {table.tn + table.fp}", specificity_slips),
+    }, "Start at 0 and press the right arrow key until sensitivity falls below 0.9. Then go back one step."
+
+
+def _lower_the_threshold() -> Key:
+    options = {
+        "A": "Often, but not always. If no rainy day lies between the two thresholds, sensitivity stays where it was.",
+        "B": "Days can only move from a dry forecast to a rain forecast, so TP and FP can only grow or stay put.",
+        "C": "Accuracy can go either way: it depends on whether more rainy days or more dry days lie between the two.",
+        "D": "The probabilities come from the model. The threshold is applied afterwards, and cannot change them.",
+    }
+    return {"answer": Choice("B", options)}, "Try it on the ten days: lower c from 0.7 to 0.6, then from 0.6 to 0.5."
+
+
+def _price_the_mistakes() -> Key:
+    cost_fp, cost_fn, fp, fn = 3, 17, 40, 10
+    swapped = "The two costs are swapped. Which mistake is a false positive, when the event is rain?"
+    total_slips = [
+        Slip("costs swapped", cost_fn * fp + cost_fp * fn, swapped),
+        Slip("unweighted", fp + fn, "That counts the mistakes. Weigh each by its cost."),
+    ]
+    threshold_slips = [
+        Slip("costs swapped", cost_fn / (cost_fp + cost_fn), swapped),
+        Slip("odds", cost_fp / cost_fn, "That is the break-even odds. Turn odds into a probability."),
+        Slip("habit", 0.5, "One half is for mistakes that cost the same."),
+        slip("percent", 100 * cost_fp / (cost_fp + cost_fn)),
+    ]
+    return {
+        "total_cost": Number(cost_fp * fp + cost_fn * fn, f"{cost_fp} × {fp} + {cost_fn} × {fn}", total_slips),
+        "threshold": Number(cost_fp / (cost_fp + cost_fn), f"{cost_fp} / ({cost_fp} + {cost_fn})", threshold_slips),
+    }, "A needless awning is a false positive. The dearer a miss is, the lower the threshold should be."
+
+
+IN_ORDER = (_read_the_boxes, _name_the_regions, _find_a_threshold, _lower_the_threshold, _price_the_mistakes)

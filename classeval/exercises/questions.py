@@ -1,0 +1,76 @@
+"""The two kinds of question, and what each says about an answer."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from classeval.checks.compare import THREE_DECIMALS, Slip, diagnose, plain
+
+Status = Literal["right", "not yet", "unreadable", "not attempted"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How one answer fared, and what to do next."""
+
+    status: Status
+    message: str
+
+
+@dataclass(frozen=True)
+class Number:
+    """A question whose answer is one number. `working` is the solution up to its last equals sign."""
+
+    right: float
+    working: str
+    slips: Sequence[Slip] = ()
+    tolerance: float = THREE_DECIMALS
+
+    def judge(self, answer: Any) -> Verdict:
+        """Right, a known slip, some other number, or not a number at all."""
+        number = _as_number(answer)
+        if number is None:
+            return Verdict("unreadable", "Give one number, such as 0.25 or 1 / 4, without quotes or a percent sign.")
+        rounded = Slip("rounded", round(self.right, 2), "That is close. Keep three decimals, or type the fraction.")
+        diagnosis = diagnose(number, self.right, [*self.slips, rounded], tolerance=self.tolerance)
+        if diagnosis.right:
+            return Verdict("right", self.solution()[0])
+        if diagnosis.slip:
+            return Verdict("not yet", diagnosis.slip.message)
+        return Verdict("not yet", "That matches none of the usual slips. Open the hint, and check each step.")
+
+    def solution(self) -> list[str]:
+        """The working and its result."""
+        return [f"{self.working} = {round(self.right, 4):g}"]
+
+
+def _as_number(answer: Any) -> float | None:
+    value = plain(answer)
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    return None if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < math.inf else value
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A question answered with a letter. Every option has its explanation."""
+
+    right: str
+    options: Mapping[str, str]
+
+    def judge(self, answer: Any) -> Verdict:
+        """The explanation of whichever option was picked."""
+        letter = answer.strip(" ().").upper() if isinstance(answer, str) else None
+        if letter not in self.options:
+            letters = ", ".join(f'"{option}"' for option in self.options)
+            return Verdict("unreadable", f"Give one letter, in quotes: {letters}.")
+        return Verdict("right" if diagnose(letter, self.right).right else "not yet", self.options[letter])
+
+    def solution(self) -> list[str]:
+        """The right letter and why, then why not each of the others."""
+        others = [f"Not {letter}. {why}" for letter, why in self.options.items() if letter != self.right]
+        return [f"{self.right}. {self.options[self.right]}", *others]
+
+
+Key = tuple[Mapping[str, Number | Choice], str]  # an exercise's questions, by name, and its hint
