@@ -80,7 +80,7 @@ def build_design(formula: str, data: pd.DataFrame, event: Hashable | None) -> De
     labels = _select(data, [outcome])[outcome]
     others = [name for name in data.columns if name != outcome]
     with _explained(formula):
-        terms: Any = Formula.from_spec(f"`{outcome}` ~ {right}", context={_AVAILABLE: others}).rhs  # type: ignore[union-attr]
+        terms: Any = Formula.from_spec(f"`{outcome}` ~ {right}", context={_AVAILABLE: others}).rhs
     named = _columns_named(terms, data.columns)
     if outcome in named:
         raise ClassevalError(f"{outcome} is the outcome, so it cannot also be a predictor.")

@@ -95,7 +95,7 @@ def probabilities(matrix: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
 
 def _independent_columns(matrix: np.ndarray) -> np.ndarray:
     """False for each column that the columns before it already determine."""
-    triangle = np.linalg.qr(matrix, mode="r")  # the same lengths and angles, in far fewer rows
+    triangle = np.asarray(np.linalg.qr(matrix, mode="r"))  # the same lengths and angles, in far fewer rows
     basis = np.empty((len(triangle), 0))
     useful = []
     for column in triangle.T:

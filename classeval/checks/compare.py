@@ -1,7 +1,7 @@
 """Compare an answer with the right value, and with the values that known slips produce."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, ValuesView
+from collections.abc import Iterable, Mapping, ValuesView
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
 from decimal import Decimal
@@ -53,9 +53,10 @@ def _explains(slip: Slip, given: Any, tolerance: float) -> bool:
 def matches(given: Any, right: Any, tolerance: float) -> bool:
     """Whether two plain values agree, number by number, to within `tolerance`."""
     if isinstance(right, dict):
-        return isinstance(given, dict) and all(
-            key in given and matches(given[key], value, tolerance) for key, value in right.items()
-        )
+        named = {key.lower(): value for key, value in given.items()} if isinstance(given, dict) else {}
+        return all(matches(named.get(key.lower()), value, tolerance) for key, value in right.items())
+    if isinstance(given, dict):  # labels on a sequence or on a single number do no harm
+        given = list(given.values())
     if isinstance(right, list):
         return (
             isinstance(given, list)
@@ -77,7 +78,9 @@ def plain(value: Any, _depth: int = 0) -> Any:
     """
     if value is None or isinstance(value, bool):
         return value
-    if isinstance(value, np.generic | np.ndarray | pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+    if isinstance(value, pd.Series) and value.index.inferred_type == "string" and value.index.is_unique:
+        value = value.to_dict()
+    elif isinstance(value, np.generic | np.ndarray | pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         value = value.tolist()
     elif isinstance(value, pd.DataFrame):
         value = value.iloc[:, 0].tolist() if value.shape[1] == 1 else value.to_dict("list")
@@ -89,6 +92,6 @@ def plain(value: Any, _depth: int = 0) -> Any:
         return {str(key): plain(item, _depth + 1) for key, item in value.items()}
     if _depth < MAX_DEPTH and isinstance(value, AbstractSet):
         return sorted((plain(item, _depth + 1) for item in value), key=str)
-    if _depth < MAX_DEPTH and isinstance(value, list | tuple | range | ValuesView | Iterator):
+    if _depth < MAX_DEPTH and isinstance(value, list | tuple | range | ValuesView):
         return [item if type(item) is float and item - item == 0 else plain(item, _depth + 1) for item in value]
     return f"<{type(value).__name__}>"

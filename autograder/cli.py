@@ -1,0 +1,182 @@
+"""The command line. It only parses and prints, and imports nothing heavy until a command runs."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.errors import AutograderError
+
+if TYPE_CHECKING:
+    from autograder.course import Course
+
+app = typer.Typer(
+    help="Release, grade, mark and return a Jupyter assignment. To see it all at work: autograder demo",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+
+CourseOption = Annotated[
+    Path | None,
+    typer.Option("--course", metavar="DIR", help="The course. Default: this folder if it is one, else ./course."),
+]
+AssignmentOption = Annotated[str | None, typer.Option(metavar="NAME", help="The assignment. Default: the only one.")]
+WorksheetOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Moodle's grading worksheet or Canvas's gradebook CSV. It is remembered."),
+]
+GradeColumn = Annotated[
+    str | None, typer.Option(metavar="HEADING", help="The worksheet's grade column, if it cannot be told.")
+]
+CommentColumn = Annotated[str | None, typer.Option(metavar="HEADING", help="The worksheet's comment column, likewise.")]
+
+
+@contextmanager
+def _working_on(folder: Path | None, assignment: str | None, *, create: bool = False) -> Iterator[tuple["Course", str]]:
+    """The course and the assignment, under the course's lock."""
+    from autograder.course import default_folder, locked, open_course, require_course
+
+    folder = folder or default_folder()
+    if not create:
+        require_course(folder)
+    with locked(folder):
+        course = open_course(folder, create=create)
+        yield course, course.pick_assignment(assignment)
+
+
+@app.command()
+def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")) -> None:
+    """Make a course with a simulated class, grade it, and show the results."""
+    from autograder import console
+    from autograder.demo.course import run_demo
+
+    with console.progress_bar() as progress:
+        course, run = run_demo(folder, progress)
+    console.show_demo(course, run)
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make an nbgrader course that holds Homework 5, or add Homework 5 to one."""
+    from autograder import console
+    from autograder.course import add_homework, locked
+
+    with locked(folder):
+        console.show_init(add_homework(folder))
+
+
+@app.command()
+def release(course: CourseOption = None, assignment: AssignmentOption = None) -> None:
+    """Check the source, then write the student notebook and the handout zip."""
+    from autograder import console, pipeline
+
+    with _working_on(course, assignment) as (opened, name):
+        console.show_release(opened, pipeline.release(opened, name))
+
+
+@app.command()
+def grade(
+    submissions: Annotated[
+        Path | None,
+        typer.Argument(help="An LMS zip, a folder or one notebook. Default: the course's submitted folder."),
+    ] = None,
+    course: CourseOption = None,
+    assignment: AssignmentOption = None,
+    worksheet: WorksheetOption = None,
+    grade_column: GradeColumn = None,
+    comment_column: CommentColumn = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Submissions to run at once. Default: one per core.")] = None,
+    cell_timeout: Annotated[
+        float | None, typer.Option(min=0.01, metavar="SECONDS", help="Time allowed for one cell. Default: 30.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Grade unchanged submissions again. Marks are kept.")] = False,
+    unconfined: Annotated[
+        bool, typer.Option("--unconfined", help="Let student code read and change all that you can.")
+    ] = False,
+) -> None:
+    """Grade, record and publish. Makes and releases the course first if it is missing."""
+    from autograder import console, pipeline
+    from autograder.lms.sheet import Columns
+
+    if submissions and not submissions.exists():
+        raise AutograderError(f"There is no file or folder at {submissions}.")
+    with (
+        _working_on(course, assignment, create=submissions is not None) as (opened, name),
+        console.progress_bar() as progress,
+    ):
+        columns = Columns(grade_column, comment_column)
+        options = pipeline.Options(
+            jobs, cell_timeout, force, "off" if unconfined else "required", worksheet, columns, progress
+        )
+        run = pipeline.grade_class(opened, name, submissions, options)
+    console.show_run(opened, run)
+    if run.failed:
+        raise AutograderError(f"The grader itself failed on {run.failed} submission(s). They have no score yet.")
+
+
+@app.command()
+def review(
+    course: CourseOption = None,
+    assignment: AssignmentOption = None,
+    port: Annotated[int, typer.Option(help="The port on this machine; the next free one if it is taken.")] = 8888,
+    browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
+) -> None:
+    """Open nbgrader's Formgrader to mark the written answers."""
+    from autograder import console, pipeline
+    from autograder.review import serve
+
+    with _working_on(course, assignment) as (opened, name):
+        pipeline.graded_assignment(opened, name)
+    after = console.command(opened, name, "export")
+    serve(opened, name, port=port, open_browser=browser)
+    console.show_next(f"Publish the marks: {after}")
+
+
+@app.command()
+def export(
+    course: CourseOption = None,
+    assignment: AssignmentOption = None,
+    worksheet: WorksheetOption = None,
+    grade_column: GradeColumn = None,
+    comment_column: CommentColumn = None,
+) -> None:
+    """Publish again after marking. Runs no student code."""
+    from autograder import console, pipeline
+    from autograder.lms.sheet import Columns
+
+    with _working_on(course, assignment) as (opened, name):
+        console.show_published(opened, pipeline.export(opened, name, worksheet, Columns(grade_column, comment_column)))
+
+
+@app.command()
+def gradescope(course: CourseOption = None, assignment: AssignmentOption = None) -> None:
+    """Write the Gradescope autograder zip."""
+    from autograder import console
+    from autograder.lms.gradescope import write_zip
+
+    with _working_on(course, assignment) as (opened, name):
+        console.show_gradescope(*write_zip(opened, name))
+
+
+def main() -> None:
+    """Run a command, ending any foreseeable failure with a message instead of a traceback."""
+    # jsonschema would spend over a second building a parser for a URL format that notebooks do not use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    try:
+        app(prog_name="autograder")
+    except AutograderError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(
+            f"Error: {error}. No student is to blame and no grade is lost; run the command again once that is fixed."
+        )
+    except Exception as error:
+        if not type(error).__module__.startswith("sqlalchemy"):
+            raise
+        sys.exit(
+            f"Error: the gradebook cannot be used: {getattr(error, 'orig', error)}. If it is old, see `nbgrader db upgrade`."
+        )

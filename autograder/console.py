@@ -1,0 +1,148 @@
+"""What the commands print. Each one ends by saying what to do next."""
+
+import shlex
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.table import Table
+
+from autograder.assignment import Assignment
+from autograder.course import HOMEWORK, Course, default_folder
+from autograder.lms import canvas, moodle
+from autograder.pipeline import Run
+from autograder.publish.results import Published
+from autograder.publish.standings import Standing, points
+
+_LONGEST_TABLE = 40
+_COLOURS = {"graded": "green", "needs_marking": "yellow", "unreadable": "red", "missing": "red"}
+_console = Console(markup=False, highlight=False, emoji=False)  # names and notes are text, never markup
+
+
+def _say(text: str = "", style: str = "") -> None:
+    _console.print(text, style=style, soft_wrap=True)
+
+
+def _short(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def command(course: Course, assignment: str, words: str) -> str:
+    """A command line for this course, with only the options that it needs from here."""
+    where = [] if course.home == default_folder().resolve() else ["--course", _short(course.home)]
+    which = ["--assignment", assignment] if len(course.assignments()) > 1 else []
+    return f"autograder {words} {shlex.join(where + which)}".strip()
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """A bar, and the function that moves it."""
+    columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=_console, transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("Getting ready", total=None)
+        yield lambda done, total: bar.update(task, description="Grading", completed=done, total=total)
+
+
+def show_next(*steps: str) -> None:
+    """The closing lines of every command."""
+    _say("\nNext", "bold")
+    for number, step in enumerate(steps, 1):
+        _say(f"  {number}. {step}")
+
+
+def show_init(course: Course) -> None:
+    """After init."""
+    _say(f"Homework 5, with its solutions, is in {_short(course.folder('source', HOMEWORK))}.")
+    show_next(f"Check it and make the handout: {command(course, HOMEWORK, 'release')}")
+
+
+def show_release(course: Course, assignment: Assignment) -> None:
+    """After release."""
+    name = assignment.name
+    _say(f"Released {name} ({points(assignment.max_score)} points) to {_short(course.folder('release', name))}.")
+    _say("The reference solution earns every automatic point, and no solution was found in the students' files.")
+    show_next(
+        f"Post {_short(course.results(name) / 'handout.zip')} for the students.",
+        f"After the deadline: {command(course, name, 'grade DOWNLOAD.zip --worksheet WORKSHEET.csv')}",
+    )
+
+
+def show_gradescope(path: Path, assignment: Assignment) -> None:
+    """After gradescope."""
+    automatic = sum(slot.points for slot in assignment.questions().values() if slot.role == "test")
+    _say(f"Wrote {_short(path)}. It holds the solutions, so do not post it.")
+    steps = [
+        f"In Gradescope, make a programming assignment with {points(automatic)} autograder points, and upload the zip."
+    ]
+    if manual := assignment.max_score - automatic:
+        steps.append(f"Turn on manual grading there for the other {points(manual)} points.")
+    show_next(*steps)
+
+
+def show_run(course: Course, run: Run) -> None:
+    """After grade."""
+    _say(f"Ran {run.graded} submission(s)" + (f"; {run.unchanged} had not changed." if run.unchanged else "."))
+    show_published(course, run.published)
+
+
+def show_demo(course: Course, run: Run) -> None:
+    """After demo."""
+    _say("The students are simulated, and so are the marks on their written answers. Their notebooks really ran.")
+    show_run(course, run)
+
+
+def show_published(course: Course, published: Published) -> None:
+    """The closing table, anything that needs a look, and the way on."""
+    standings, name = published.standings, published.assignment.name
+    shown = standings if len(standings) <= _LONGEST_TABLE else [one for one in standings if one.notes][:_LONGEST_TABLE]
+    if shown:
+        _console.print(_table(shown))
+    for one in standings:
+        if one.status == "unreadable" or (one.record.staff_notes and one.status == "needs_marking" and one in shown):
+            _say(f"{one.record.label}: {' '.join(one.notes)}", "red")
+    for problem in published.problems:
+        _say(problem, "yellow")
+    counts = Counter(one.status for one in standings)
+    _say(
+        ", ".join(f"{counts[status]} {status}" for status in _COLOURS if counts[status])
+        + f". Results are in {_short(published.folder)}.",
+        "bold",
+    )
+    steps = [f"See what to reteach, and who needs attention: {_short(published.folder / 'report.html')}"]
+    if counts["needs_marking"]:
+        steps += [
+            f"Mark what is waiting: {command(course, name, 'review')}",
+            f"Publish the marks: {command(course, name, 'export')}",
+        ]
+    show_next(*steps, *_upload_steps(course, published))
+
+
+def _table(standings: list[Standing]) -> Table:
+    table = Table("Student", "Status", box=None, header_style="bold", pad_edge=False)
+    for heading in ("Auto", "Marked", "Score"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    table.add_column("Note", no_wrap=True, max_width=max(12, _console.width - 66))
+    for one in standings:
+        scores = map(points, (one.auto_score, one.manual_score, one.score))
+        table.add_row(
+            one.record.label, _console.render_str(one.status, style=_COLOURS[one.status]), *scores, " ".join(one.notes)
+        )
+    return table
+
+
+def _upload_steps(course: Course, published: Published) -> list[str]:
+    paths = {
+        "worksheet": _short(published.folder / "worksheet.csv"),
+        "feedback": _short(published.folder / "feedback.zip"),
+    }
+    if published.worksheet:
+        steps = {moodle.NAME: moodle.UPLOAD, canvas.NAME: canvas.UPLOAD}[published.worksheet.lms]
+        return [step.format(**paths) for step in steps]
+    if any(one.record.lms for one in published.standings):
+        return [
+            f"Download the LMS's worksheet and fill it in: {command(course, published.assignment.name, 'export --worksheet FILE')}"
+        ]
+    return [f"Hand back the pages in {paths['feedback']}. The scores are in grades.csv beside it."]

@@ -1,0 +1,213 @@
+"""Take one submission through repair, run and judge. Nothing here writes to the course."""
+
+import ast
+import re
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from nbgrader.utils import parse_utc
+
+from autograder import files, pycode
+from autograder.assignment import Assignment, Master
+from autograder.course import Course
+from autograder.intake.entries import Entry
+from autograder.intake.submission import Submission
+from autograder.judge.explain import Explainer
+from autograder.judge.notebook import judge_tests
+from autograder.judge.verdict import Finding, Verdict
+from autograder.record import autograded
+from autograder.record.filing import TIMESTAMP, Result, fingerprint
+from autograder.record.records import Record
+from autograder.repair.choose import repair
+from autograder.repair.rebuild import Placed, Rebuilt
+from autograder.run.runner import Runner
+from autograder.run.session import OUT_OF_TIME, Outcome, Step
+
+if TYPE_CHECKING:
+    from autograder.judge.rubric import Question
+
+_ALLOWANCES = {
+    "install": "A command that installs packages was skipped.",
+    "folder": "A change to a folder on your own computer was skipped.",
+    "data": "{} was read from a path on your own computer, so the course's copy was used.",
+}
+
+
+def steps_of(cells: list[Placed]) -> list[Step]:
+    """One step per cell, so that outcomes line up with cells."""
+    return [
+        Step(cell.source, cell.is_test, _rescue(cell.source) if cell.is_test else "")
+        if cell.kind == "code"
+        else Step("")
+        for cell in cells
+    ]
+
+
+def _rescue(test: str) -> str:
+    """What a judged test does after its last report, which is to put right values in place for later questions."""
+    statements = pycode.statements(test) or ()
+    reporting = [
+        position
+        for position, statement in enumerate(statements)
+        if isinstance(statement, ast.Expr)
+        and re.match(r"\w+\.report(_calls)?\(", test.splitlines()[statement.lineno - 1])
+    ]
+    if not reporting or "classeval.checks" not in test or reporting[-1] == len(statements) - 1:
+        return ""
+    imports = [ast.unparse(statement) for statement in statements if pycode.is_import(statement)]
+    return "\n".join(imports + test.splitlines()[statements[reporting[-1]].end_lineno :])
+
+
+def environment_trouble(outcome: Outcome) -> str:
+    """Why a cell failed, when the cause may be this machine and not the code."""
+    if outcome.stopped == OUT_OF_TIME:
+        return "The submission used up its time before every cell had run."
+    error = outcome.error or {"ename": "", "evalue": "", "traceback": []}
+    if error["ename"] in ("ModuleNotFoundError", "ImportError"):
+        return "The code imports something that the grading machine does not have."
+    if error["ename"] == "OSError" and "[Errno 28]" in error["evalue"]:
+        return "The grading machine's disk was full."
+    if error["ename"] == "PermissionError" and re.search(
+        r"Pool|Process|Manager|Queue|Lock", "".join(error["traceback"])
+    ):
+        return "The code uses multiprocessing, which confinement does not allow."
+    return ""
+
+
+class Grader:
+    """Grades submissions for one assignment. `grade` may be called from many threads."""
+
+    def __init__(self, course: Course, assignment: Assignment, runner: Runner) -> None:
+        self._course, self._assignment, self._runner = course, assignment, runner
+        self.fingerprint = files.digest([assignment.digest, repr(runner.limits.values())])
+
+    @cached_property
+    def _rubric(self) -> "dict[str, Question]":
+        if not any(master.key for master in self._assignment.masters):
+            return {}
+        from autograder.judge.rubric import load_rubric
+
+        return load_rubric(self._course.marking_file(self._assignment.name))
+
+    def grade(self, submission: Submission, entries: list[Entry], record: Record) -> Result:
+        """Fill in `record`, which already says whose it is and carries any notes from when the files first arrived."""
+        repaired = repair(entries, self._assignment, submission.student)
+        if submission.lms:  # in a download, a timestamp would be the student's own word
+            repaired.own_files.pop(TIMESTAMP, None)
+        record.file_notes = list(dict.fromkeys(record.file_notes + submission.notes + repaired.file_notes))
+        record.file_doubts = list(dict.fromkeys(record.file_doubts + repaired.doubts))
+        result = Result(record, repaired.own_files | repaired.originals)
+        record.filed, record.graded_with = fingerprint(repaired.own_files | repaired.originals), self.fingerprint
+        record.source = self._assignment.digest
+        if not repaired.notebooks:
+            record.state, record.notes = "unreadable", record.file_notes
+            return result
+
+        masters, notebooks = self._assignment.masters, list(repaired.notebooks.values())
+        runs = self._runner.run([steps_of(one.cells) for one in notebooks], repaired.own_files, submission.student)
+        notes, doubts, verdicts = list(record.file_notes), list(record.file_doubts), []
+        for master, rebuilt, outcomes in zip(masters, notebooks, runs, strict=True):
+            prefix = f"{master.name}: " if len(masters) > 1 else ""
+            notes += [prefix + note for note in rebuilt.notes + _run_notes(rebuilt.cells, outcomes)]
+            doubts += filter(None, map(environment_trouble, outcomes))
+            verdicts.append(self._judge(master, rebuilt, outcomes))
+        try:
+            result.timestamp = _timestamp(repaired.own_files)
+        except (ValueError, OverflowError):
+            doubts.append(f"{TIMESTAMP} does not hold a date, so lateness is unknown.")
+            result.held |= {next(iter(self._assignment.questions()))}
+        self._collect(result, verdicts, bool(doubts))
+        record.state = "scored"
+        record.notes = list(
+            dict.fromkeys(
+                notes + doubts + (["A person will check the points that were lost."] if doubts and result.held else [])
+            )
+        )
+        for master, rebuilt, outcomes, judged in zip(masters, notebooks, runs, verdicts, strict=True):
+            result.notebooks[master.name] = autograded.build(
+                master, rebuilt.cells, outcomes, judged, record.notes + record.staff_notes
+            )
+        return result
+
+    def _collect(self, result: Result, verdicts: list[dict[str, Verdict]], in_doubt: bool) -> None:
+        record = result.record
+        for master, judged in zip(self._assignment.masters, verdicts, strict=True):
+            for slot in filter(lambda slot: slot.is_question, master.slots):
+                question, verdict = master.question_id(slot), judged[slot.grade_id]
+                record.scores[question] = None if verdict.fault else verdict.score
+                record.findings[question] = verdict.findings
+                if verdict.fault:
+                    record.staff_notes.append(
+                        f"Grader's fault, not the student's: {slot.grade_id} was not graded, because {verdict.fault}."
+                    )
+                    record.graded_with = ""
+                elif in_doubt and verdict.score is not None and verdict.score < slot.points:
+                    result.held.add(question)
+
+    def _judge(self, master: Master, rebuilt: Rebuilt, outcomes: list[Outcome]) -> dict[str, Verdict]:
+        cells = rebuilt.cells
+        outputs = {
+            cell.slot.grade_id: outcome.outputs
+            for cell, outcome in zip(cells, outcomes, strict=True)
+            if cell.slot and cell.is_test
+        }
+        verdicts = judge_tests(
+            master, self._rubric, outputs, "\n".join(cell.source for cell in cells if not cell.is_test)
+        )
+        explainer = Explainer(cells, outcomes)
+        own_errors: list[Finding] = []
+        for index, cell in enumerate(cells):
+            slot = cell.slot
+            if not cell.is_test:
+                own_errors += filter(None, [explainer.in_own_cell(index)])
+            if slot and slot.role == "test":
+                verdict = verdicts[slot.grade_id]
+                if verdict.score != slot.points and not verdict.fault:
+                    in_test = (
+                        explainer.in_test(index) if slot.grade_id not in master.key or outcomes[index].stopped else None
+                    )
+                    verdict.findings = own_errors[-3:] + ([in_test] if in_test else verdict.findings)
+                own_errors = []
+            elif slot and slot.is_question:
+                unanswered = cell.is_blank and slot.grade_id not in rebuilt.unsure
+                verdicts[slot.grade_id] = (
+                    Verdict(0.0, [Finding("No answer was found.")]) if unanswered else Verdict(None)
+                )
+        return verdicts
+
+
+def _run_notes(cells: list[Placed], outcomes: list[Outcome]) -> list[str]:
+    notes, place, known = (
+        [],
+        "the start of the notebook",
+        "\n".join(cell.source for cell in cells if not cell.is_test).lower(),
+    )
+    for cell, outcome in zip(cells, outcomes, strict=True):
+        place = f"“{cell.slot.title}”" if cell.slot and cell.slot.title else place
+        if outcome.stopped and outcome.stopped != OUT_OF_TIME:
+            notes.append(f"A cell at {place} {outcome.stopped}; grading carried on without it.")
+        for kind, name in outcome.allowances[:5]:
+            if kind in _ALLOWANCES:
+                notes.append(_ALLOWANCES[kind].format(name if name in known else "A data file"))
+    return notes
+
+
+def _timestamp(own_files: dict[str, bytes]) -> datetime | None:
+    text = own_files.get(TIMESTAMP, b"").decode("utf-8-sig").strip()
+    return parse_utc(text) if text else None
+
+
+def fresh_record(submission: Submission, earlier: Record | None, handed_in: str) -> Record:
+    """A record with no result yet. Files that come from outside an LMS keep the identity that an LMS gave earlier."""
+    record = Record(submission.student, submission.name, submission.lms, submission.feedback_path, handed_in=handed_in)
+    if earlier and not submission.lms:
+        record = replace(
+            record, student=earlier.student, name=earlier.name, lms=earlier.lms, feedback_path=earlier.feedback_path
+        )
+    if earlier and handed_in == earlier.filed != earlier.handed_in:  # our own copy of what was handed in
+        record = replace(
+            record, handed_in=earlier.handed_in, file_notes=earlier.file_notes, file_doubts=earlier.file_doubts
+        )
+    return record

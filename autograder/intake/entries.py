@@ -1,0 +1,141 @@
+"""List the files of a folder or a zip without unpacking it, refusing any that is unsafe or too large."""
+
+import io
+import os
+import stat
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from autograder.errors import AutograderError
+
+MB = 2**20
+MAX_FILE_MB = 100
+MAX_SUBMISSION_MB = 200
+MAX_SUBMISSION_FILES = 2_000
+MAX_ZIP_DEPTH = 3
+MAX_PATH_DEPTH = 30
+MAX_ENTRIES = 200_000
+
+LEADS_OUTSIDE = "has a path that leads outside the submission"
+_LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "node_modules", "site-packages", "venv"}
+# What zipfile raises for a damaged, encrypted or oddly compressed archive.
+DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One file, read only when it is needed."""
+
+    path: PurePosixPath
+    size: int
+    read: Callable[[], bytes]
+    refused: str = ""  # why it will not be read, to follow its name
+    version: int = 0  # set by an LMS that numbers uploads: of two copies, the higher is the later
+
+    def within(self, depth: int) -> "Entry":
+        """The same file without its first folders."""
+        return replace(self, path=PurePosixPath(*self.path.parts[depth:]))
+
+
+def list_entries(source: Path, skip: Path | None = None) -> list[Entry]:
+    """The files of a folder (apart from the folder `skip`), the files of a zip, or the one file given."""
+    if source.is_dir():
+        return list(_walk(source, skip))
+    if not source.is_file():
+        raise AutograderError(f"There is no file or folder at {source}.")
+    if source.suffix.lower() != ".zip":
+        return [_on_disk(source.resolve(), PurePosixPath(source.name))]
+    try:
+        return _zip_entries(zipfile.ZipFile(source), PurePosixPath(), MAX_ENTRIES)
+    except DAMAGED as error:
+        raise AutograderError(f"{source} cannot be read as a zip ({error}). Download it again.") from None
+
+
+def opened(entries: list[Entry]) -> list[Entry]:
+    """One student's files with the contents of their zips added, and everything past the limits refused."""
+    found: list[Entry] = []
+    pending, room = [(entry, 0) for entry in entries], MAX_SUBMISSION_MB * MB
+    # Notebooks first, so that a heap of data files cannot crowd them out.
+    pending.sort(key=lambda item: ".ipynb" not in item[0].path.name.lower())
+    for entry, depth in pending:
+        if len(found) >= MAX_SUBMISSION_FILES:
+            found.append(
+                replace(entry, refused=f"is past the limit of {MAX_SUBMISSION_FILES:,} files, as are any after it")
+            )
+            break
+        if not entry.refused and entry.size > room:
+            entry = replace(entry, refused=f"takes the submission past its limit of {MAX_SUBMISSION_MB} MB")
+        if not entry.refused:
+            room -= entry.size
+            try:
+                content = entry.read()
+                entry = replace(entry, read=partial(bytes, content))
+                if content.startswith(b"PK\x03\x04") and entry.path.suffix.lower() in (".zip", ".ipynb"):
+                    if depth == MAX_ZIP_DEPTH:
+                        raise ValueError(f"zips are nested more than {MAX_ZIP_DEPTH} deep")
+                    inner = _zip_entries(zipfile.ZipFile(io.BytesIO(content)), entry.path, MAX_ENTRIES)
+                    inner.sort(key=lambda one: ".ipynb" not in one.path.name.lower())
+                    pending += [(replace(one, version=entry.version), depth + 1) for one in inner]
+            except DAMAGED as error:
+                entry = replace(entry, refused=f"cannot be opened ({getattr(error, 'strerror', None) or error})")
+        found.append(entry)
+    return found
+
+
+def _is_litter(name: str) -> bool:
+    return (
+        name.lower() in _LITTER
+        or (name.startswith((".", "~$")) and name != "..")
+        or name.endswith(("~", ":Zone.Identifier"))
+    )
+
+
+def _walk(folder: Path, skip: Path | None) -> Iterator[Entry]:
+    for parent, folders, names in os.walk(folder):
+        here = Path(parent)
+        folders[:] = sorted(name for name in folders if not _is_litter(name) and (here / name).resolve() != skip)
+        for name in sorted([*names, *(name for name in folders if (here / name).is_symlink())]):
+            if not _is_litter(name):
+                yield _on_disk(here / name, _printable((here / name).relative_to(folder).as_posix()))
+
+
+def _on_disk(path: Path, name: PurePosixPath) -> Entry:
+    status = path.lstat()
+    refused = _refusal(name, status.st_size, is_plain=stat.S_ISREG(status.st_mode))
+    return Entry(name, status.st_size, path.read_bytes, refused)
+
+
+def _zip_entries(archive: zipfile.ZipFile, inside: PurePosixPath, limit: int) -> list[Entry]:
+    if len(archive.infolist()) > limit:
+        raise ValueError(f"it has more than {limit:,} files")
+    entries = {}
+    for info in archive.infolist():
+        name = _printable(info.filename.replace("\\", "/"))
+        if name.parts and not info.is_dir() and not any(map(_is_litter, name.parts)):
+            refused = _refusal(name, info.file_size, is_plain=not stat.S_ISLNK(info.external_attr >> 16))
+            path = inside.joinpath(*name.parts[name.is_absolute() :])
+            entries[path] = Entry(path, info.file_size, partial(_unzip, archive, info), refused)
+    return list(entries.values())
+
+
+def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
+    with archive.open(info) as file:
+        return file.read(info.file_size + 1)  # a bounded read, in case the stated size is a lie
+
+
+def _printable(name: str) -> PurePosixPath:
+    return PurePosixPath("".join(letter if letter >= " " else "?" for letter in name.encode(errors="replace").decode()))
+
+
+def _refusal(name: PurePosixPath, size: int, *, is_plain: bool) -> str:
+    if name.is_absolute() or ".." in name.parts or name.parts[0][1:] == ":":
+        return LEADS_OUTSIDE
+    if len(name.parts) > MAX_PATH_DEPTH or any(len(part.encode()) > 255 for part in name.parts):
+        return "has a path that is too long"
+    if not is_plain:
+        return "is a link or a device, not a file"
+    return f"is larger than the limit of {MAX_FILE_MB} MB" if size > MAX_FILE_MB * MB else ""

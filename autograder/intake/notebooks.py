@@ -1,0 +1,103 @@
+"""Read a notebook's cells from any editor and format version, without trusting its structure."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+MAX_CELLS = 2_000
+MAX_SOURCE_CHARACTERS = 5_000_000
+
+_OTHER_FORMATS = {
+    b"%pdf": "a PDF",
+    b"<!doctype": "a web page",
+    b"<html": "a web page",
+    b"pk\x03\x04": "an archive or an Office document",
+    b"\x1f\x8b": "an archive that is not a zip",
+    b"rar!": "an archive that is not a zip",
+    b"7z\xbc": "an archive that is not a zip",
+}
+
+
+class Unreadable(Exception):
+    """A file is not a notebook. The message follows the file's name."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """What matters in a submitted cell. Its outputs do not."""
+
+    kind: str
+    source: str
+    id: str = ""
+    grade_id: str = ""
+    checksum: str = ""
+    points: Any = None
+    attachments: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """The cells that could be read, and how many could not."""
+
+    cells: list[Cell]
+    damaged: int = 0
+
+
+def read_notebook(content: bytes) -> Notebook:
+    """Parse a file's bytes, or raise Unreadable with the cause."""
+    start = content[:200].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+    if not content.strip():
+        raise Unreadable("is empty")
+    for signature, kind in _OTHER_FORMATS.items():
+        if start.startswith(signature):
+            raise Unreadable(f"is {kind}, not a notebook")
+    try:
+        document = json.loads(content, strict=False)
+    except (ValueError, RecursionError) as error:
+        if not start.startswith(b"{"):
+            raise Unreadable("is not a notebook") from None
+        raise Unreadable(
+            "is not saved as UTF-8" if isinstance(error, UnicodeError) else "is cut short or damaged"
+        ) from None
+    listed = _as(dict, document).get("cells")
+    if listed is None:  # format 3
+        listed = [
+            cell
+            for sheet in _as(list, _as(dict, document).get("worksheets"))
+            for cell in _as(list, _as(dict, sheet).get("cells"))
+        ]
+    if not _as(list, listed):
+        raise Unreadable("has no notebook cells in it")
+    if len(listed) > MAX_CELLS:
+        raise Unreadable(f"has more than the limit of {MAX_CELLS:,} cells")
+    cells = [cell for cell in map(_read_cell, listed) if cell]
+    if sum(len(cell.source) for cell in cells) > MAX_SOURCE_CHARACTERS:
+        raise Unreadable(f"has more than the limit of {MAX_SOURCE_CHARACTERS:,} characters of code and text")
+    return Notebook(cells, damaged=len(listed) - len(cells))
+
+
+def _read_cell(raw: Any) -> Cell | None:
+    cell = _as(dict, raw)
+    source = cell.get("source", cell.get("input"))
+    if isinstance(source, list) and all(isinstance(line, str) for line in source):
+        source = "".join(source)
+    kind = cell.get("cell_type")
+    if not isinstance(source, str) or kind not in ("code", "markdown", "raw", "heading"):
+        return None
+    if kind == "heading":
+        kind, source = "markdown", f"{'#' * min(6, _as(int, cell.get('level')))} {source}"
+    tags = _as(dict, _as(dict, cell.get("metadata")).get("nbgrader"))
+    return Cell(
+        kind,
+        source.encode(errors="replace").decode().replace("\r\n", "\n"),
+        id=_as(str, cell.get("id")),
+        grade_id=_as(str, tags.get("grade_id")),
+        checksum=_as(str, tags.get("checksum")),
+        points=tags.get("points"),
+        attachments=_as(dict, cell.get("attachments")),
+    )
+
+
+def _as(kind: type, value: Any) -> Any:
+    """The value if it is of that type, else that type's empty value."""
+    return value if isinstance(value, kind) else kind()

@@ -1,0 +1,27 @@
+"""What the judge decides about one question."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One reason for lost points. `text` is safe to show to the student; `answer` is for the instructor only."""
+
+    text: str
+    part: str = ""
+    slip: str = ""
+    answer: str = ""  # the wrong value in brief, when no slip explains it
+
+    @property
+    def line(self) -> str:
+        """The part and the text together."""
+        return f"{self.part}: {self.text}" if self.part else self.text
+
+
+@dataclass
+class Verdict:
+    """A question's automatic score. None leaves it to a marker."""
+
+    score: float | None
+    findings: list[Finding] = field(default_factory=list)
+    fault: str = ""  # why the grader, not the student, is to blame for the score

@@ -1,0 +1,1 @@
+"""One module per learning management system, which owns both its download and its upload."""

@@ -1,0 +1,195 @@
+"""Grade a class: intake, then repair, run and judge in parallel, then one writer that records, then publish."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+
+from autograder.assignment import Assignment
+from autograder.course import Course
+from autograder.errors import AutograderError
+from autograder.grading import Grader, fresh_record
+from autograder.intake import layouts
+from autograder.intake.entries import Entry, opened
+from autograder.intake.submission import Submission, safe_id
+from autograder.lms.sheet import Columns
+from autograder.lms.worksheet import choose_worksheet
+from autograder.publish.results import Published, publish
+from autograder.record.filing import Result, commit, fingerprint
+from autograder.record.gradebook import Book, Mark
+from autograder.record.records import Record, load_records
+from autograder.release.prepare import current_assignment, prepare
+from autograder.run.limits import Limits
+from autograder.run.runner import Confinement, Runner
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to grade."""
+
+    jobs: int | None = None
+    cell_seconds: float | None = None
+    force: bool = False
+    confinement: Confinement = "required"
+    worksheet: Path | None = None
+    columns: Columns = field(default_factory=Columns)
+    progress: Callable[[int, int], None] = lambda done, total: None
+
+
+@dataclass(frozen=True)
+class Run:
+    """What one run did."""
+
+    published: Published
+    graded: int
+    unchanged: int
+    failed: int
+
+
+def grade_class(course: Course, name: str, source: Path | None, options: Options) -> Run:
+    """Grade what is new or changed in `source` (by default, the submitted folder), and publish the whole class."""
+    submitted = (course.root / course.directory.submitted_directory).resolve()
+    if source is None or source.resolve() == submitted:
+        return grade_submissions(course, name, layouts.already_submitted(course, name), options, keep_copies=False)
+    if source.resolve().is_relative_to(submitted):
+        raise AutograderError(f"{source} is inside the course's submitted folder. To grade that folder, name no path.")
+    submissions, strays = layouts.collect(source, course)
+    return grade_submissions(course, name, submissions, options, strays=strays, private=[source])
+
+
+def grade_submissions(
+    course: Course,
+    name: str,
+    submissions: list[Submission],
+    options: Options,
+    *,
+    strays: list[str] | None = None,
+    private: Iterable[Path] = (),
+    keep_copies: bool = True,
+) -> Run:
+    """Everything after intake. Student code is kept from `private`, as it is from the course."""
+    worksheet = choose_worksheet(
+        course.state(name), name, options.worksheet, options.columns
+    )  # fail before the long part
+    private = [*private, *filter(None, [options.worksheet])]
+    with Runner(course, name, Limits.of(course.config, options.cell_seconds), options.confinement, private) as runner:
+        assignment = current_assignment(course, name, runner)
+        with closing(Book(course, assignment)) as book:
+            batch = _Batch(course, assignment, book, runner, options.force, keep_copies)
+            batch.run(submissions, options.jobs or _cores(), options.progress)
+    published = publish(course, assignment, worksheet, strays)
+    return Run(published, batch.graded, len(submissions) - batch.graded - batch.failed, batch.failed)
+
+
+def release(course: Course, name: str) -> Assignment:
+    """Check and release an assignment. Its own code is confined where it can be, so that what would fail later fails now."""
+    with Runner(course, name, Limits.of(course.config), "if possible") as runner:
+        return prepare(course, name, runner, strict=True, hand_out=True)
+
+
+def graded_assignment(course: Course, name: str) -> Assignment:
+    """The assignment as it was last graded."""
+    assignment = Assignment.load(course.state(name))
+    if assignment is None or not (load_records(course.state(name)) or course.matching("autograded", name, "*")):
+        raise AutograderError(f"{name} has not been graded yet. Start with: autograder grade SUBMISSIONS")
+    return assignment
+
+
+def export(course: Course, name: str, worksheet: Path | None, columns: Columns) -> Published:
+    """Publish again from the gradebook, running nothing."""
+    assignment = graded_assignment(course, name)
+    return publish(course, assignment, choose_worksheet(course.state(name), name, worksheet, columns), None)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Batch:
+    def __init__(
+        self, course: Course, assignment: Assignment, book: Book, runner: Runner, force: bool, keep_copies: bool
+    ) -> None:
+        self._course, self._assignment, self._book, self._runner = course, assignment, book, runner
+        self._force, self._keep_copies = force, keep_copies
+        self._grader = Grader(course, assignment, runner)
+        self._records = load_records(course.state(assignment.name))
+        self._marks = book.marks()
+        self.graded = self.failed = 0
+
+    def run(self, submissions: list[Submission], jobs: int, progress: Callable[[int, int], None]) -> None:
+        waiting = []
+        for submission in submissions:
+            if self._force or not self._is_current(submission):
+                self._runner.warm_up()
+                waiting.append(submission)
+        if waiting:
+            self._runner.start()
+        # A kill from here on must not leave a grade standing for work that has since been replaced.
+        for submission in waiting:
+            if earlier := self._records.get(safe_id(submission.student)):
+                earlier.unfinished().save(self._course.state(self._assignment.name))
+        progress(0, len(waiting))
+        pool = ThreadPoolExecutor(jobs)
+        try:
+            for done, result in enumerate(_as_finished(pool, self._attempt, waiting, window=jobs + 1), 1):
+                commit(result, self._course, self._assignment, self._book)
+                self.failed += result.record.state == "unfinished"
+                self.graded += result.record.state != "unfinished"
+                progress(done, len(waiting))
+        finally:
+            self._runner.close()
+            pool.shutdown(cancel_futures=True)
+
+    def _is_current(self, submission: Submission) -> bool:
+        record = self._records.get(safe_id(submission.student))
+        if not record or record.graded_with != self._grader.fingerprint:
+            return False
+        same_files = _fingerprint(submission, opened(submission.entries)) in (record.handed_in, record.filed)
+        same_person = not submission.lms or (submission.name, submission.feedback_path) == (
+            record.name,
+            record.feedback_path,
+        )
+        return (
+            same_files
+            and same_person
+            and (record.state == "unreadable" or self._is_intact(record, self._marks.get(record.id, {})))
+        )
+
+    def _is_intact(self, record: Record, marks: dict[str, Mark]) -> bool:
+        """Whether the gradebook and the autograded folder still hold what we wrote there."""
+        folder = self._course.folder("autograded", self._assignment.name, record.id)
+        in_place = all((folder / f"{master.name}.ipynb").is_file() for master in self._assignment.masters)
+        return in_place and record.scores == {question: mark.auto for question, mark in marks.items()}
+
+    def _attempt(self, submission: Submission) -> Result:
+        entries = opened(submission.entries)
+        record = fresh_record(
+            submission, self._records.get(safe_id(submission.student)), _fingerprint(submission, entries)
+        )
+        try:
+            result = self._grader.grade(submission, entries, replace(record, scores={}, findings={}, staff_notes=[]))
+        except Exception as error:
+            cause = str(error) if isinstance(error, AutograderError) else f"{type(error).__name__}: {error}"
+            return Result(
+                record.unfinished(f"Grader's fault, not the student's: {cause}. Run `autograder grade` again.")
+            )
+        return result if self._keep_copies else replace(result, to_file=None)
+
+
+def _fingerprint(submission: Submission, entries: list[Entry]) -> str:
+    content = {str(entry.path): entry.refused.encode() or entry.read() for entry in entries}
+    return fingerprint(content | dict.fromkeys(submission.notes, b""))
+
+
+def _as_finished(
+    pool: ThreadPoolExecutor, work: Callable[[Submission], Result], items: list[Submission], window: int
+) -> Iterable[Result]:
+    """Results as they finish, with only a few submissions in memory at a time."""
+    queue = iter(items)
+    running: set[Future[Result]] = set()
+    while running := running | {pool.submit(work, item) for item in islice(queue, window - len(running))}:
+        finished, running = wait(running, return_when=FIRST_COMPLETED)
+        yield from (future.result() for future in finished)

@@ -1,0 +1,16 @@
+"""The HTML templates, with everything escaped unless it is marked as safe."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from autograder.publish.standings import points
+
+pages = Environment(
+    loader=PackageLoader("autograder.publish"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+pages.filters["points"] = points
+pages.filters["percent"] = lambda share: f"{share:.0%}"

@@ -1,0 +1,53 @@
+"""Read notebook code without running it."""
+
+import ast
+import re
+import warnings
+from functools import lru_cache
+
+_MAGIC = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
+_LONGEST = 100_000  # characters; longer cells are pasted data, and are run but not studied
+
+
+@lru_cache(maxsize=512)
+def statements(source: str) -> tuple[ast.stmt, ...] | None:
+    """The top-level statements, with IPython's magics as `pass`; None if the text is not Python."""
+    if len(source) > _LONGEST:
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return tuple(ast.parse(_MAGIC.sub(r"\1pass", source)).body)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def bound_by(statement: ast.AST) -> set[str]:
+    """The notebook-level names that one statement sets, imports aside."""
+    names, pending = set(), [statement]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            names.add(node.name)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+        elif not isinstance(node, ast.comprehension | ast.Lambda):
+            pending.extend(ast.iter_child_nodes(node))
+    return names
+
+
+def bound_names(source: str) -> set[str]:
+    """The notebook-level names that a cell sets. In a cell that does not parse, those that it seems to set."""
+    if (parsed := statements(source)) is not None:
+        return set().union(*map(bound_by, parsed))
+    found = re.findall(r"^(?:def|class) +(\w+)|^(\w+) *=(?!=)", source[:_LONGEST], re.MULTILINE)
+    return {defined or assigned for defined, assigned in found}
+
+
+def is_import(statement: ast.stmt) -> bool:
+    """Whether a statement is an import."""
+    return isinstance(statement, ast.Import | ast.ImportFrom)
+
+
+def words(text: str) -> set[str]:
+    """Every name, word and number in a text."""
+    return set(re.findall(r"\w+", text))

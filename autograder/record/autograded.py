@@ -1,0 +1,114 @@
+"""The notebook that goes into nbgrader's autograded folder, and the student's work as read back from it."""
+
+import json
+from pathlib import Path
+
+from autograder.assignment import Json, Master
+from autograder.judge.notebook import verdict_outputs
+from autograder.judge.verdict import Verdict
+from autograder.record.clean import as_typed, clean_markdown, clean_outputs
+from autograder.repair.rebuild import Placed
+from autograder.run.session import Outcome
+
+ADDED = "added-by-student"  # a cell tag
+
+
+def build(
+    master: Master, cells: list[Placed], outcomes: list[Outcome], verdicts: dict[str, Verdict], notes: list[str]
+) -> Json:
+    """The executed notebook, cleaned, with the notes on top and each test's verdict below it."""
+    banner = (
+        [Placed("markdown", "**Notes from the autograder**\n\n" + "".join(f"- {note}\n" for note in notes))]
+        if notes
+        else []
+    )
+    built = [_cell(cell, [], is_own=False) for cell in banner]
+    for cell, outcome in zip(cells, outcomes, strict=True):
+        outputs = outcome.outputs
+        if cell.is_test and cell.slot:
+            shown = [output for output in outputs if output["output_type"] != "execute_result"]
+            outputs = [
+                *(shown if cell.slot.grade_id not in master.key else []),
+                *verdict_outputs(verdicts[cell.slot.grade_id]),
+            ]
+        built.append(_cell(cell, outputs, is_own=cell.slot is None))
+    numbered = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(built)]
+    return {"cells": numbered, "metadata": master.metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def _cell(cell: Placed, outputs: list[Json], *, is_own: bool) -> Json:
+    metadata = cell.slot.cell["metadata"] if cell.slot else {"tags": [ADDED]} if is_own else {}
+    if cell.kind == "code":
+        return {
+            "cell_type": "code",
+            "source": cell.source,
+            "metadata": metadata,
+            "execution_count": None,
+            "outputs": clean_outputs(outputs),
+        }
+    if cell.slot and (cell.kind, cell.source) == (cell.slot.kind, cell.slot.cell["source"]):
+        return cell.slot.cell  # the instructor's own text
+    source, attachments = clean_markdown(cell.source, cell.attachments)
+    return {"cell_type": "markdown", "source": source, "metadata": metadata} | (
+        {"attachments": attachments} if attachments else {}
+    )
+
+
+def read_cells(path: Path) -> list[Json] | None:
+    """The cells of an autograded notebook, whether we or nbgrader wrote it; None if there is none to read."""
+    try:
+        return [cell | {"source": "".join(cell["source"])} for cell in json.loads(path.read_bytes())["cells"]]
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def work_by_question(cells: list[Json]) -> dict[str, list[Json]]:
+    """The student's cells behind each grade, by nbgrader id.
+
+    A manual answer is its own cell. A test has the answer cells since the test before, or shares that test's. A task has
+    the cells that follow it.
+    """
+    work: dict[str, list[Json]] = {}
+    since_test: list[Json] = []
+    last_tested: list[Json] = []
+    in_task: list[Json] = []
+    for cell in cells:
+        tags = cell["metadata"].get("nbgrader", {})
+        if tags.get("task"):
+            in_task = work[tags.get("grade_id")] = []
+        elif tags.get("grade") and tags.get("solution"):
+            work[tags.get("grade_id")], in_task = [cell], []
+            since_test += [cell] if cell["cell_type"] == "code" else []
+        elif tags.get("grade"):
+            last_tested = work[tags.get("grade_id")] = since_test or last_tested
+            since_test, in_task = [], []
+        elif not tags.get("locked") and cell["source"].strip():
+            if cell["cell_type"] == "code":
+                since_test.append(cell)
+            if cell["cell_type"] == "code" or ADDED in cell["metadata"].get("tags", []):
+                in_task.append(cell)
+    return work
+
+
+def unchanged_answers(old: list[Json], new: list[Json]) -> set[str]:
+    """The questions whose work is the same in two versions of a notebook."""
+
+    def content(cells: list[Json]) -> list[object]:
+        return [(_lines(cell), sorted(map(_picture, cell.get("attachments", {}).values()))) for cell in cells]
+
+    before, after = work_by_question(old), work_by_question(new)
+    same = {name for name, cells in after.items() if name in before and content(before[name]) == content(cells)}
+    # A task may be answered anywhere, so its mark stands only if nothing at all has changed.
+    tasks = {tags["grade_id"] for cell in new if (tags := cell["metadata"].get("nbgrader", {})).get("task")}
+    return same if same == after.keys() else same - tasks
+
+
+def _lines(cell: Json) -> list[str]:
+    text = as_typed(cell["source"])
+    return (
+        [line.rstrip() for line in text.splitlines() if line.strip()] if cell["cell_type"] == "code" else text.split()
+    )
+
+
+def _picture(bundle: Json) -> str:
+    return "".join("".join(data) for data in bundle.values())

@@ -1,0 +1,182 @@
+"""Build a master notebook with nbgrader's own release steps, and keep the gradebook's list of cells in step with it."""
+
+import copy
+import json
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader import api, utils
+from nbgrader.converters import GenerateAssignment
+from nbgrader.preprocessors import ClearSolutions, SaveCells
+from traitlets.utils.importstring import import_item
+
+from autograder import files, pycode
+from autograder.assignment import Master, Role, Slot
+from autograder.course import Course
+from autograder.errors import AutograderError
+
+
+@dataclass
+class Draft:
+    """A master, with what only the release needs: each cell as the instructor wrote it, and nbgrader's own views of it."""
+
+    master: Master
+    solved: list[str]
+    saved: nbformat.NotebookNode
+    released: nbformat.NotebookNode
+
+
+@contextmanager
+def _nbgrader_at_work(course: Course, subject: object) -> Iterator[logging.Logger]:
+    """Run nbgrader's steps quietly from the course's root, turning their failures into one message."""
+    try:
+        with chdir(course.root):
+            yield logging.Logger("quiet", logging.CRITICAL)
+    except (AutograderError, OSError):
+        raise
+    except Exception as error:
+        cause = error.__context__ if "failed to validate" in str(error) and error.__context__ else error
+        raise AutograderError(f"nbgrader cannot use {subject}: {str(cause).strip().partition(chr(10))[0]}") from error
+
+
+def draft_master(course: Course, assignment: str, path: Path) -> Draft:
+    """Apply the course's release steps in memory, writing nothing."""
+    with _nbgrader_at_work(course, path) as log:
+        notebook = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
+        if (language := notebook.metadata.get("kernelspec", {}).get("language", "python")).lower() != "python":
+            raise AutograderError(f"{path} is in {language}. Only Python assignments can be graded.")
+        resources = _resources(course, assignment, path.stem) | {
+            "metadata": {"path": str(path.parent), "name": path.stem}
+        }
+        solved = saved = None
+        for step in GenerateAssignment(course.directory, config=course.config).preprocessors:
+            kind: Any = import_item(step) if isinstance(step, str) else step
+            if issubclass(kind, ClearSolutions):
+                solved = [cell.source for cell in notebook.cells]
+            if issubclass(kind, SaveCells):
+                saved = copy.deepcopy(notebook)
+            else:
+                notebook, resources = kind(config=course.config, log=log)(notebook, resources)
+    if solved is None or saved is None or not len(solved) == len(saved.cells) == len(notebook.cells):
+        raise AutograderError("c.GenerateAssignment.preprocessors must keep ClearSolutions, SaveCells and every cell.")
+    cells = json.loads(json.dumps(saved.cells))
+    slots = [
+        Slot(_role(node), cell, released.source, released.metadata.get("nbgrader", {}).get("checksum", ""))
+        for node, cell, released in zip(saved.cells, cells, notebook.cells, strict=True)
+    ]
+    _describe(slots, solved)
+    metadata = {"kernelspec": dict(saved.metadata.get("kernelspec", {"name": "python3", "display_name": "Python 3"}))}
+    return Draft(Master(path.stem, metadata | {"language_info": {"name": "python"}}, slots), solved, saved, notebook)
+
+
+def _resources(course: Course, assignment: str, notebook: str) -> dict[str, Any]:
+    return {
+        "nbgrader": {"assignment": assignment, "notebook": notebook, "student": ".", "db_url": course.directory.db_url}
+    }
+
+
+def _role(cell: nbformat.NotebookNode) -> Role:
+    if utils.is_task(cell):
+        return "task"
+    if utils.is_solution(cell):
+        return "manual" if utils.is_grade(cell) else "answer"
+    return "test" if utils.is_grade(cell) else "locked" if utils.is_locked(cell) else "open"
+
+
+def _describe(slots: list[Slot], solved: list[str]) -> None:
+    """Give each slot the heading above it, and each answer its rubric and the names that it is there to define."""
+    heading, claimed = "", set()
+    for position, (slot, solution) in enumerate(zip(slots, solved, strict=True)):
+        if slot.kind == "markdown" and not slot.is_answer:
+            prose = re.sub(r"(?s)```.*?```", "", slot.released)
+            heading = [heading, *re.findall(r"(?m)^#{1,6} +(.+)", prose)][-1]
+        slot.title = re.sub(r"\s*\([^()]*\b(points?|pts?|marks?)\b[^()]*\)|[*`]", "", heading).strip(" #")
+        if slot.role == "manual" and solution != slot.released:
+            slot.rubric = solution
+        if slot.is_answer and slot.kind == "code":
+            following = next((index for index in range(position + 1, len(slots)) if slots[index].is_answer), len(slots))
+            tests = [later.cell["source"] for later in slots[position + 1 : following] if later.role == "test"]
+            defined = pycode.bound_names(solution)
+            stubbed = defined & pycode.bound_names(slot.released)
+            slot.names = sorted(defined & pycode.words("\n".join(tests)) or (stubbed - claimed))
+            claimed |= set(slot.names)
+
+
+def files_for_students(course: Course, assignment: str, drafts: list[Draft]) -> dict[str, bytes]:
+    """The very notebooks that were checked, and the files beside them."""
+    content = {f"{draft.master.name}.ipynb": (nbformat.writes(draft.released) + "\n").encode() for draft in drafts}
+    return content | {name: path.read_bytes() for name, path in course.support_files(assignment).items()}
+
+
+def write_release(course: Course, assignment: str, content: dict[str, bytes]) -> None:
+    """Make nbgrader's release folder hold these files and no others."""
+    folder = course.folder("release", assignment)
+    for name, data in content.items():
+        files.write(folder / name, data)
+    for name, path in files.files_under(folder).items():
+        if name not in content:
+            path.unlink()
+
+
+def register(course: Course, assignment: str, drafts: list[Draft]) -> None:
+    """Save the cells in the gradebook. nbgrader refuses a new or removed question once there are submissions; we do not."""
+    with course.gradebook() as gradebook:
+        row = gradebook.update_or_create_assignment(assignment)
+        wanted = {draft.master.name: draft.master.slots for draft in drafts}
+        for notebook in list(row.notebooks):
+            _match_cells(gradebook, notebook, wanted.get(notebook.name, []))
+            if notebook.name not in wanted:
+                gradebook.remove_notebook(notebook.name, assignment)
+    for draft in drafts:
+        with _nbgrader_at_work(course, draft.master.name) as log:
+            SaveCells(config=course.config, log=log)(draft.saved, _resources(course, assignment, draft.master.name))
+
+
+def _match_cells(gradebook: api.Gradebook, notebook: api.Notebook, slots: list[Slot]) -> None:
+    if not notebook.submissions:
+        return
+    db, tracked = gradebook.db, [slot for slot in slots if slot.grade_id]
+    tables = [
+        (
+            api.GradeCell,
+            notebook.grade_cells,
+            [slot for slot in tracked if slot.role in ("test", "manual")],
+            [api.Grade],
+        ),
+        (api.SolutionCell, notebook.solution_cells, [slot for slot in tracked if slot.is_answer], [api.Comment]),
+        (
+            api.TaskCell,
+            notebook.task_cells,
+            [slot for slot in tracked if slot.role == "task"],
+            [api.Grade, api.Comment],
+        ),
+        (api.SourceCell, list(notebook.source_cells), tracked, []),
+    ]
+    for table, existing, wanted, dependants in tables:
+        for cell in (cell for cell in existing if cell.name not in {slot.grade_id for slot in wanted}):
+            rows = [row for dependant in dependants for row in db.query(dependant).filter_by(cell_id=cell.id)]
+            if any(
+                getattr(row, "manual_score", None) is not None or getattr(row, "manual_comment", None) for row in rows
+            ):
+                db.rollback()
+                raise AutograderError(
+                    f"{cell.name} has been marked, but is no longer in the source. Put it back, with 0 points if need be."
+                )
+            for row in [*rows, cell]:
+                db.delete(row)
+        for slot in (slot for slot in wanted if slot.grade_id not in {cell.name for cell in existing}):
+            details = {"cell_type": slot.kind} if table is not api.SolutionCell else {}
+            details |= {"max_score": slot.points} if api.Grade in dependants else {}  # type: ignore[dict-item]
+            db.add(cell := table(id=api.new_uuid(), name=slot.grade_id, notebook_id=notebook.id, **details))
+            db.add_all(
+                dependant(cell_id=cell.id, notebook_id=one.id)
+                for dependant in dependants
+                for one in notebook.submissions
+            )
+    db.commit()

@@ -1,0 +1,75 @@
+"""Which paths student code may read: the system, Python and classeval, with the private folders cut out."""
+
+import importlib.util
+import site
+import sys
+import sysconfig
+from collections.abc import Iterable
+from pathlib import Path
+
+from autograder.files import PACKAGE
+
+_SYSTEM = """
+/usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/include /usr/local/bin /usr/local/lib /usr/local/share
+/bin /lib /lib64 /etc/ld.so.cache /etc/localtime /etc/fonts /etc/mime.types /etc/os-release /etc/ssl/certs
+/dev/zero /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu /sys/fs/cgroup
+"""
+
+
+def classeval_folders() -> tuple[Path, Path]:
+    """The package and its tables, found without importing pandas."""
+    spec = importlib.util.find_spec("classeval")
+    package = Path(spec.origin if spec and spec.origin else "").resolve().parent
+    return package, package / "data" if (package / "data").is_dir() else package.parent / "data"
+
+
+def plan(private: Iterable[Path], extra: Iterable[Path]) -> tuple[list[str], list[str]]:
+    """The paths that may be read, and the folders that may only be listed."""
+    prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
+    packages = {
+        Path(path).resolve() for path in [*site.getsitepackages(list(map(str, prefixes))), site.getusersitepackages()]
+    }
+    secrets = {path.resolve() for path in private}
+    hidden = {*secrets, Path.home().resolve(), PACKAGE, *(folder / PACKAGE.name for folder in packages)}
+    hidden = {path for path in hidden if path.exists()}
+    roots = [
+        *map(Path, _SYSTEM.split()),
+        *(prefix / part for prefix in prefixes for part in ("bin", "lib", "lib64", "share", "pyvenv.cfg")),
+        Path(sysconfig.get_path("stdlib")),
+        *packages,
+        *_editable_installs(packages, hidden),
+        *classeval_folders(),
+        *extra,
+    ]
+    readable: list[str] = []
+    listable: list[str] = []
+
+    def grant(path: Path) -> None:
+        if path in hidden:
+            return
+        if not any(secret.is_relative_to(path) for secret in hidden):
+            readable.append(str(path))
+            return
+        # Landlock cannot take a right away further down, so grant the siblings one by one.
+        if not any(secret.is_relative_to(path) for secret in secrets):
+            listable.append(str(path))
+        for child in path.iterdir():
+            if not child.is_symlink():
+                grant(child)
+
+    resolved = {root.resolve() for root in roots if root.exists()}
+    for root in sorted(resolved):
+        grant(root)
+    return sorted(set(readable)), sorted(set(listable))
+
+
+def _editable_installs(packages: set[Path], hidden: set[Path]) -> list[Path]:
+    """Folders that .pth files add to Python's path, unless they hold something private, as our own checkout does."""
+    lines = [
+        line
+        for folder in packages
+        for file in folder.glob("*.pth")
+        for line in file.read_text(errors="replace").splitlines()
+    ]
+    folders = [Path(line).resolve() for line in lines if line in sys.path and Path(line).is_absolute()]
+    return [folder for folder in folders if not any(secret.is_relative_to(folder) for secret in hidden)]

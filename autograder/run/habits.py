@@ -1,0 +1,84 @@
+"""Make habits that work on a student's laptop harmless here: installing, asking for input, exiting, local paths."""
+
+import builtins
+import getpass
+import io
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+_INSTALL = re.compile(
+    r"\b(pip[\d.]*|conda|mamba|micromamba|uv|apt|apt-get|brew)\b.*\b(install|uninstall|update|upgrade|add|remove)\b"
+)
+
+# What was done for the student in this cell, as (kind, file name). The grader puts these into words.
+allowances: set[tuple[str, str]] = set()
+
+
+def run_command(command: str) -> None:
+    """IPython's `!command`."""
+    from IPython import get_ipython
+
+    if _INSTALL.search(command):
+        skip_install()
+        return
+    shell: Any = get_ipython()
+    expanded = shell.var_expand(command, depth=1)
+    with subprocess.Popen(
+        expanded,
+        shell=True,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+    ) as process:
+        while process.stdout and (chunk := process.stdout.read(8192)):
+            sys.stdout.write(chunk)
+    shell.user_ns["_exit_code"] = process.returncode
+
+
+def skip_install(_line: str = "") -> None:
+    """Stands in for %pip and its like."""
+    allowances.add(("install", ""))
+
+
+def accommodate(shell: Any, data_files: dict[str, str]) -> None:
+    """Apply every allowance. `data_files` maps a lower-case file name to the course's file of that name."""
+    for magic in ("pip", "conda", "mamba", "micromamba", "uv"):
+        shell.register_magic_function(skip_install, "line", magic)
+    shell.user_ns["exit"] = shell.user_ns["quit"] = lambda *_, **__: None
+    vars(builtins)["input"] = vars(getpass)["getpass"] = _nobody_there
+    vars(builtins)["open"] = vars(io)["open"] = shell.user_ns["open"] = _with_course_files(io.open, data_files)
+    change_folder = os.chdir
+
+    def chdir(path: Any) -> None:
+        try:
+            change_folder(path)
+        except FileNotFoundError:
+            if shell.in_test or not PureWindowsPath(os.fsdecode(path)).root:
+                raise
+            allowances.add(("folder", ""))
+
+    os.chdir = chdir
+
+
+def _nobody_there(*_: Any, **__: Any) -> str:
+    raise EOFError("Nobody can type an answer while the notebook is being graded.")
+
+
+def _with_course_files(real_open: Callable[..., Any], data_files: dict[str, str]) -> Callable[..., Any]:
+    def open_file(file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
+        try:
+            return real_open(file, mode, *arguments, **options)
+        except OSError:
+            name = PureWindowsPath(file).name.lower() if isinstance(file, str | Path) else ""  # reads both separators
+            if name not in data_files or set(mode) & set("wax+"):
+                raise
+        allowances.add(("data", name))
+        return real_open(data_files[name], mode, *arguments, **options)
+
+    return open_file

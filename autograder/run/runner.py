@@ -1,0 +1,196 @@
+"""Run whole submissions, each in a scratch folder and a process of its own."""
+
+import os
+import re
+import shutil
+import socket
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from autograder import files
+from autograder.course import Course
+from autograder.errors import AutograderError
+from autograder.run import access, launch
+from autograder.run.limits import MB, Limits
+from autograder.run.session import Outcome, Session, Step
+
+# "container" is for root on a throwaway machine, which may fall back on running students as another user.
+Confinement = Literal["required", "if possible", "container", "off"]
+
+_PLOTTING = ["numpy.random", "matplotlib.pyplot"]
+_LEARNING = ["numpy.random", "sklearn.linear_model", "sklearn.metrics", "sklearn.model_selection"]
+_PRELOADED = {
+    "numpy": ["numpy.random"],
+    "pandas": ["numpy.random", "pandas"],
+    "scipy": ["numpy.random", "scipy.stats"],
+    "matplotlib": _PLOTTING,
+    "seaborn": [*_PLOTTING, "seaborn"],
+    "sklearn": _LEARNING,
+    "statsmodels": ["numpy.random", "statsmodels.api"],
+    "classeval": [*_PLOTTING, "seaborn", *_LEARNING, "statsmodels.api", "classeval"],
+}
+
+_PROBE = """
+import os, socket
+attempts = {{
+    "read the course": lambda: open({secret!r}).close(),
+    "read the solutions": lambda: open({solutions!r}).close(),
+    "write outside its folder": lambda: open({outside!r}, "w").close(),
+    "open a connection": lambda: socket.create_connection(("127.0.0.1", {port}), 2).close(),
+    "signal the grader": lambda: os.kill({grader}, 0),
+}}
+for name, attempt in attempts.items():
+    try:
+        attempt()
+        print(name)
+    except PermissionError:
+        pass
+open("own file", "w").close()
+"""
+
+
+class Runner:
+    """Runs notebooks for one assignment. Nothing is started until it is needed; `run` may be called from many threads."""
+
+    def __init__(
+        self, course: Course, assignment: str, limits: Limits, confinement: Confinement, private: Iterable[Path] = ()
+    ) -> None:
+        self.limits = limits
+        self._course, self._assignment, self._wanted, self._private = course, assignment, confinement, list(private)
+        self._launcher: launch.Forker | launch.Spawner | None = None
+        self._confinement: dict[str, Any] | None = None
+        self._ready = self._closed = False
+        self._starting = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stop every worker and remove every scratch folder."""
+        if self._launcher and not self._closed:
+            self._closed = True
+            self._launcher.close()
+            shutil.rmtree(self._workspace, ignore_errors=True)
+
+    def warm_up(self) -> None:
+        """Start loading the libraries in the background."""
+        if self._launcher is None:
+            course, name = self._course, self._assignment
+            self._support = course.support_files(name)
+            self._workspace = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
+            code = "".join(
+                path.read_text("utf-8", "replace") for path in course.source_notebooks(name) + course.headers()
+            )
+            imported = set(re.findall(r"(?:import|from) (\w+)", code))
+            libraries = [module for library, modules in _PRELOADED.items() if library in imported for module in modules]
+            tables = access.classeval_folders()[1].glob("*.csv") if "classeval" in imported else []
+            self._tables = {path.name: str(path) for path in tables}
+            kind = launch.Forker if launch.can_fork() else launch.Spawner
+            self._launcher = kind(self._workspace, list(dict.fromkeys(libraries)))
+
+    def start(self) -> None:
+        """Get ready, and confirm that confinement holds before any student's code runs."""
+        with self._starting:
+            if self._ready:
+                return
+            self.warm_up()
+            problem = self._try_confinement() if self._wanted != "off" else ""
+            if problem and self._wanted != "if possible":
+                raise AutograderError(
+                    f"Student code cannot be confined on this machine: {problem}.\n"
+                    "Grade on Linux 5.13 or later (a virtual machine will do), or use `autograder gradescope`, or pass "
+                    "--unconfined, which lets student code read and change everything that you can."
+                )
+            if problem:
+                self._confinement = None
+            self._ready = True
+
+    def _try_confinement(self) -> str:
+        if not launch.can_fork():
+            return f"it needs Linux with fork, and this is {sys.platform}"
+        from autograder.run.confine import landlock_version
+
+        course = self._course
+        private = [course.root, course.home, self._workspace, *self._private]
+        readable, listable = access.plan(private, (course.root / path for path in self.limits.readable))
+        version = landlock_version()
+        as_nobody = self._wanted == "container" and not version and os.geteuid() == 0
+        if as_nobody:
+            self._workspace.chmod(0o711)
+        self._confinement = {"readable": readable, "listable": listable, "version": version, "as_nobody": as_nobody}
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            probe = _PROBE.format(
+                secret=str(course.source_notebooks(self._assignment)[0]),
+                solutions=str(files.PACKAGE / "marking" / "homework5.py"),
+                outside=str(self._workspace / "probe"),
+                port=server.getsockname()[1],
+                grader=os.getpid(),
+            )
+            try:
+                ((outcome,),) = self._run([[Step(probe)]], {}, "", Limits())
+            except AutograderError as error:
+                return str(error)
+        if outcome.error:
+            return f"a trial process failed with {outcome.error['ename']}: {outcome.error['evalue']}"
+        escapes = "".join(output.get("text", "") for output in outcome.outputs).splitlines()
+        return f"a trial process could {' and '.join(escapes)}" if escapes else ""
+
+    def run(self, notebooks: list[list[Step]], own_files: dict[str, bytes], seed: str) -> list[list[Outcome]]:
+        """Run a submission's notebooks in order, beside the student's files and the assignment's."""
+        self.start()
+        return self._run(notebooks, own_files, seed, self.limits)
+
+    def _run(
+        self, notebooks: list[list[Step]], own_files: dict[str, bytes], seed: str, limits: Limits
+    ) -> list[list[Outcome]]:
+        assert self._launcher
+        editable = self._course.config.Autograde.get("exclude_overwriting", {}).get(self._assignment, [])
+        scratch = Path(tempfile.mkdtemp(dir=self._workspace))
+        folder, saved = scratch / self._assignment, scratch.with_suffix(".saved")
+        setup = {
+            "scratch": str(scratch),
+            "folder": str(folder),
+            "seed": int(files.digest([seed])[:8], 16),
+            "data_files": self._tables | {Path(name).name.lower(): str(folder / name) for name in self._support},
+            "memory_bytes": limits.memory_mb * MB,
+            "file_bytes": limits.file_mb * MB,
+            "confinement": self._confinement,
+        }
+
+        def reset_folder() -> None:
+            """Put the folder back as this notebook found it, so that a second attempt writes nothing twice."""
+            shutil.rmtree(scratch, ignore_errors=True)
+            if saved.exists():
+                shutil.copytree(saved, scratch, symlinks=True, dirs_exist_ok=True)
+                return
+            folder.mkdir(parents=True, exist_ok=True)
+            kept = {
+                name: content for name, content in own_files.items() if name in editable or name not in self._support
+            }
+            for name in kept.keys() | self._support.keys():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(kept[name]) if name in kept else shutil.copy(
+                    self._support[name], folder / name
+                )
+
+        deadline = time.monotonic() + limits.submission_seconds
+        outcomes = []
+        try:
+            reset_folder()
+            for position, steps in enumerate(notebooks):
+                if position:
+                    shutil.rmtree(saved, ignore_errors=True)
+                    shutil.copytree(scratch, saved, symlinks=True)
+                outcomes.append(Session(self._launcher.start, setup, limits, deadline).run(steps, reset_folder))
+            return outcomes
+        finally:
+            for path in (scratch, saved):
+                shutil.rmtree(path, ignore_errors=True)

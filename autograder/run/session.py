@@ -1,0 +1,225 @@
+"""Drive one worker through a notebook, holding it to the limits. Nothing that it sends back is trusted."""
+
+import json
+import secrets
+import signal
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from autograder.errors import AutograderError
+from autograder.run.launch import Worker
+from autograder.run.limits import MB, Limits
+
+_POLL_SECONDS = 0.25
+_GRACE_SECONDS = 2  # between the interrupt and the kill
+_START_SECONDS = 120
+OUT_OF_TIME = "was not run, because the submission had used up its time"
+
+
+@dataclass(frozen=True)
+class Step:
+    """One cell to run. `rescue` runs in place of a test that had to be stopped."""
+
+    source: str
+    is_test: bool = False
+    rescue: str = ""
+
+
+@dataclass
+class Outcome:
+    """What running a cell gave."""
+
+    outputs: list[dict[str, Any]] = field(default_factory=list)
+    frames: list[tuple[int, int]] = field(default_factory=list)  # the error's (cell, line) pairs, outermost first
+    allowances: list[tuple[str, str]] = field(default_factory=list)
+    stopped: str = ""  # why the grader stopped it, to follow "The cell ..."
+
+    @property
+    def error(self) -> dict[str, Any] | None:
+        """The last error that it showed."""
+        return next((output for output in reversed(self.outputs) if output["output_type"] == "error"), None)
+
+
+class _Lost(Exception):
+    """The worker is of no more use."""
+
+
+class Session:
+    """One notebook's run, across as many workers as it takes."""
+
+    def __init__(self, start: Callable[[], Worker], setup: dict[str, Any], limits: Limits, deadline: float) -> None:
+        self._start, self._setup, self._limits, self._deadline = start, setup, limits, deadline
+        self._disk_at_start = _size(Path(setup["scratch"]))
+        self._next_look = time.monotonic() + _POLL_SECONDS
+
+    def run(self, steps: list[Step], reset_folder: Callable[[], None]) -> list[Outcome]:
+        """Run every step. After a kill, start again without the cell that caused it."""
+        stopped: dict[int, Outcome] = {}
+        failed_rescues: set[int] = set()
+        outcomes: dict[int, Outcome] = {}
+        while not self._attempt(steps, outcomes, stopped, failed_rescues) and time.monotonic() < self._deadline:
+            reset_folder()
+        unreached = Outcome([_error(OUT_OF_TIME)], stopped=OUT_OF_TIME)
+        return [
+            outcomes.get(index, unreached if step.source.strip() else Outcome()) for index, step in enumerate(steps)
+        ]
+
+    def _attempt(
+        self, steps: list[Step], outcomes: dict[int, Outcome], stopped: dict[int, Outcome], failed_rescues: set[int]
+    ) -> bool:
+        worker = self._start()
+        self._room = self._limits.output_mb * MB
+        with ThreadPoolExecutor(1) as self._line:
+            try:
+                self._introduce(worker)
+                for index, step in enumerate(steps):
+                    if time.monotonic() >= self._deadline:
+                        break
+                    try:
+                        if index not in stopped and (step.source.strip() or step.is_test):
+                            outcomes[index] = self._run_cell(worker, index, step)
+                            if outcomes[index].stopped:
+                                stopped[index] = outcomes[index]
+                        if index in stopped and step.rescue and index not in failed_rescues:
+                            self._run_cell(worker, index, Step(step.rescue, is_test=True))
+                    except _Lost as loss:
+                        if index in stopped:
+                            failed_rescues.add(index)
+                        outcomes[index] = stopped.setdefault(index, Outcome([_error(str(loss))], stopped=str(loss)))
+                        return False
+                return True
+            finally:
+                try:
+                    worker.stop()
+                finally:
+                    self._line.shutdown()
+                    for stream in (worker.requests, worker.replies):
+                        with suppress(OSError):
+                            stream.close()
+
+    def _introduce(self, worker: Worker) -> None:
+        try:
+            problem = json.loads(self._send(worker, self._setup).result(_START_SECONDS)).get("problem")
+        except (OSError, ValueError):
+            problem = "it ended, or never answered"
+        if problem:
+            raise AutograderError(f"A worker could not start: {problem}")
+
+    def _send(self, worker: Worker, request: dict[str, Any]) -> Future[bytes]:
+        def exchange() -> bytes:
+            worker.requests.write(json.dumps(request).encode() + b"\n")
+            worker.requests.flush()
+            return worker.replies.readline((2 * self._limits.output_mb + 8) * MB + 8192 * self._limits.text_kb)
+
+        return self._line.submit(exchange)
+
+    def _run_cell(self, worker: Worker, index: int, step: Step) -> Outcome:
+        token = secrets.token_hex(8)
+        budgets = {"text_bytes": min(self._room, self._limits.text_kb * 1024), "rich_bytes": self._room // 4}
+        reply = self._send(
+            worker, {"token": token, "index": index, "source": step.source, "is_test": step.is_test} | budgets
+        )
+        allowed = min(self._limits.cell_seconds, self._deadline - time.monotonic())
+        too_slow = (
+            f"was stopped after {self._limits.cell_seconds:g} seconds"
+            if allowed == self._limits.cell_seconds
+            else OUT_OF_TIME
+        )
+        if late := not self._wait(worker, reply, allowed):
+            if sys.platform != "win32":
+                with suppress(psutil.Error):
+                    worker.process.send_signal(signal.SIGINT)  # keeps what the cell has already defined
+            if not self._wait(worker, reply, _GRACE_SECONDS):
+                raise _Lost(too_slow)
+        try:
+            outcome = _read_reply(reply.result(), token)
+        except (OSError, ValueError, TypeError, KeyError, RecursionError):
+            raise _Lost(too_slow if late else "ended the Python process") from None
+        self._room -= len(reply.result())
+        if self._room < -self._limits.output_mb * MB:  # far more than the worker was told to keep
+            raise _Lost("gave too much output")
+        if late:
+            outcome.outputs.append(_error(too_slow))
+            outcome.stopped = too_slow
+        return outcome
+
+    def _wait(self, worker: Worker, reply: Future[bytes], seconds: float) -> bool:
+        until = time.monotonic() + seconds
+        while True:
+            done = bool(wait([reply], max(0, min(_POLL_SECONDS, until - time.monotonic()))).done)
+            if time.monotonic() >= self._next_look:
+                self._enforce_limits(worker)
+                self._next_look = time.monotonic() + _POLL_SECONDS
+            if done or time.monotonic() >= until:
+                return done
+
+    def _enforce_limits(self, worker: Worker) -> None:
+        limits = self._limits
+        try:
+            if worker.process.status() == psutil.STATUS_ZOMBIE:  # a child of its own may be holding the channel open
+                raise _Lost("ended the Python process")
+            family = worker.family()
+        except psutil.Error:
+            raise _Lost("ended the Python process") from None
+        if len(family) > limits.processes:
+            raise _Lost(f"started more than {limits.processes} processes")
+        if _memory(family, "rss") > limits.memory_mb * MB and _memory(family, "uss") > limits.memory_mb * MB:
+            raise _Lost(f"used more than {limits.memory_mb} MB of memory")
+        if _size(Path(self._setup["scratch"])) > self._disk_at_start + limits.disk_mb * MB:
+            raise _Lost(f"wrote more than {limits.disk_mb} MB of files")
+
+
+def _memory(family: list[psutil.Process], measure: str) -> int:
+    """rss is quick to read but counts the pages shared with the template; uss is slow and leaves them out."""
+    total = 0
+    for member in family:
+        with suppress(psutil.Error):
+            total += getattr(member.memory_info() if measure == "rss" else member.memory_full_info(), measure)
+    return total
+
+
+def _size(folder: Path) -> int:
+    total = 0
+    with suppress(OSError, RecursionError):
+        for path in folder.rglob("*"):
+            total += path.lstat().st_size + 4096
+    return total
+
+
+def _error(reason: str) -> dict[str, Any]:
+    return {"output_type": "error", "ename": "Stopped", "evalue": reason, "traceback": [f"This cell {reason}."]}
+
+
+def _read_reply(line: bytes, token: str) -> Outcome:
+    reply = json.loads(line)
+    if reply["token"] != token:
+        raise ValueError("not the reply to this request")
+    return Outcome(
+        [_well_formed(output) for output in reply["outputs"]],
+        [(int(str(cell)), int(str(line))) for cell, line in reply["frames"]],
+        [(str(kind), str(name)) for kind, name in reply["allowances"]],
+    )
+
+
+def _well_formed(output: dict[str, Any]) -> dict[str, Any]:
+    kind = output["output_type"]
+    if kind == "stream":
+        return {
+            "output_type": kind,
+            "name": "stderr" if output["name"] == "stderr" else "stdout",
+            "text": str(output["text"]),
+        }
+    if kind == "error":
+        texts = {name: str(output[name]) for name in ("ename", "evalue")}
+        return {"output_type": kind, **texts, "traceback": list(map(str, output["traceback"]))}
+    if kind == "execute_result":
+        return {"output_type": kind, "data": dict(output["data"]), "metadata": {}, "execution_count": None}
+    return {"output_type": "display_data", "data": dict(output["data"]), "metadata": {}}

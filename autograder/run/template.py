@@ -1,0 +1,99 @@
+"""A process that imports the libraries once and forks a fresh worker on request. Linux only.
+
+It never sees a notebook, so no worker can inherit a classmate's work or a solution. It outlives a killed grader just long
+enough to stop every worker and remove their folders.
+"""
+
+import gc
+import importlib
+import os
+import shutil
+import signal
+import socket
+import sys
+from contextlib import suppress
+
+from autograder.run import confine
+from autograder.run.shell import Outputs, Shell
+from autograder.run.worker import serve
+
+# The first use of these libraries costs far more than the second, so the first happens here, on made-up numbers.
+_WARM_UP = {
+    "matplotlib.pyplot": "import matplotlib.pyplot as plt; plt.plot([0, 1], label='a'); plt.legend(); plt.show()",
+    "seaborn": "import seaborn; seaborn.boxplot(x=['a', 'b'], y=[1, 2]); plt.show()",
+    "classeval": """
+import classeval.checks.hidden, classeval.checks.visible, io, pandas, statsmodels.formula.api
+rows = pandas.read_csv(io.StringIO("x,y\\n" + "1,a\\n2,b\\n3,a\\n4,b\\n" * 5))
+classeval.fit_logistic("y ~ x", rows, event="b").augment(rows)
+classeval.tune_lasso("y ~ .", rows, event="b", folds=2, penalties=[0.01])
+rows
+""",
+}
+
+
+def main(control: socket.socket, workspace: str, libraries: list[str]) -> None:
+    """Answer "fork" (with a channel) by a process id, and "stop PID" once that worker and all its children are gone."""
+    workers: set[int] = set()
+    confine.adopt_orphans()
+    try:
+        shell = _warm_shell(libraries)
+        while True:
+            request, descriptors, _, _ = socket.recv_fds(control, 64, 1)
+            if request == b"fork":
+                pid = _fork(shell, control, descriptors[0])
+                workers.add(pid)
+            elif request:
+                pid = int(request.split()[1])
+                _stop(pid)
+                workers.remove(pid)
+            else:
+                return
+            control.send(str(pid).encode())
+    finally:
+        for pid in workers:
+            _stop(pid)
+        shutil.rmtree(workspace, ignore_errors=True)
+
+
+def _warm_shell(libraries: list[str]) -> Shell:
+    gc.disable()
+    shell = Shell.create()
+    for library in libraries:
+        with suppress(ImportError):
+            importlib.import_module(library)
+        shell.execute(_WARM_UP.get(library, "pass"), Outputs(), is_test=False)
+    shell.reset(new_session=True)
+    gc.freeze()  # so that collecting garbage in a worker does not copy every shared page
+    gc.enable()
+    return shell
+
+
+def _fork(shell: Shell, control: socket.socket, channel: int) -> int:
+    if pid := os.fork():
+        os.close(channel)
+        return pid
+    try:
+        os.setsid()
+        confine.die_with_parent()
+        control.close()
+        os.dup2(0, 2)  # the null device, in place of the template's error log
+        os.set_inheritable(channel, False)
+        serve(shell, os.fdopen(channel, "rb"), os.fdopen(os.dup(channel), "wb"))
+    finally:
+        os._exit(0)
+
+
+def _stop(pid: int) -> None:
+    os.kill(pid, signal.SIGKILL)  # it may not lead its own group yet
+    with suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)
+    os.waitpid(pid, 0)
+    with suppress(ChildProcessError):
+        while True:
+            os.waitpid(-pid, 0)
+
+
+if __name__ == "__main__":
+    with suppress(ConnectionError):
+        main(socket.socket(fileno=int(sys.argv[1])), sys.argv[2], sys.argv[3:])
+    os._exit(0)

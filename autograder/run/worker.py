@@ -1,0 +1,100 @@
+"""The process that runs one student's notebook: a JSON request per line in, a JSON reply per line out."""
+
+import importlib
+import json
+import os
+import random
+import signal
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+import psutil
+
+from autograder.run import habits
+from autograder.run.shell import Outputs, Shell
+
+_encode, _decode = json.JSONEncoder(default=str).encode, json.JSONDecoder().decode
+
+
+def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> None:
+    """Set up as the first request says, then run cells until the grader hangs up."""
+
+    def reply(message: dict[str, Any]) -> None:
+        replies.write(_encode(message).encode() + b"\n")
+        replies.flush()
+
+    try:
+        _settle_in(shell, _decode(requests.readline().decode()))
+    except Exception as error:
+        reply({"problem": f"{type(error).__name__}: {error}"})
+        return
+    reply({})
+    me = os.getpid()
+    for line in requests:
+        request = _decode(line.decode())
+        outputs = Outputs(request["index"], request["text_bytes"], request["rich_bytes"])
+        habits.allowances.clear()
+        with suppress(KeyboardInterrupt):
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            shell.execute(request["source"], outputs, is_test=request["is_test"])
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+        if os.getpid() != me:  # the cell forked, and this copy came back
+            os._exit(0)
+        reply(
+            {
+                "token": request["token"],
+                "outputs": outputs.items,
+                "frames": outputs.frames,
+                "allowances": sorted(habits.allowances),
+            }
+        )
+
+
+def _settle_in(shell: Shell, setup: dict[str, Any]) -> None:
+    scratch = setup["scratch"]
+    os.chdir(setup["folder"])
+    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "MPLCONFIGDIR"), scratch))
+    tempfile.tempdir = scratch
+    sys.path.insert(0, "")
+    random.seed(setup["seed"])
+    if "numpy.random" in sys.modules:
+        sys.modules["numpy.random"].seed(setup["seed"])
+    habits.accommodate(shell, setup["data_files"])
+    if sys.platform == "linux":
+        from autograder.run import confine
+
+        confine.limit(setup["memory_bytes"], setup["file_bytes"])
+        if setup["confinement"]:
+            confine.confine(scratch, **setup["confinement"])
+
+
+def _die_with(grader: psutil.Process) -> None:
+    with suppress(psutil.Error):
+        while grader.is_running() and grader.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            child.kill()
+    os._exit(1)
+
+
+def main() -> None:
+    """Serve over standard input and output, where there is no template to fork from."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)
+    threading.Thread(target=_die_with, args=[psutil.Process(int(sys.argv[1]))], daemon=True).start()
+    shell = Shell.create()
+    if "classeval" in sys.argv[2:]:  # before a copy in the student's folder can take its place
+        importlib.import_module("classeval.checks.hidden")
+    serve(shell, requests, replies)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

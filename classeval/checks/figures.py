@@ -1,0 +1,72 @@
+"""Read what a plot shows, whichever library drew it."""
+
+from typing import Any
+
+import numpy as np
+
+CHECKPOINTS = np.linspace(0.2, 0.8, 7)
+
+
+def as_axes(plot: Any) -> Any:
+    """The Axes of an Axes, a Figure, a seaborn grid or an array of Axes; None for anything else."""
+    from matplotlib.axes import Axes
+
+    candidates = np.ravel(np.array(getattr(plot, "axes", plot), dtype=object))
+    found = [candidate for candidate in candidates if isinstance(candidate, Axes)]
+    return next((ax for ax in found if ax.has_data()), found[0] if found else None)
+
+
+def boxes(plot: Any) -> dict[str, Any]:
+    """Each box's lower and upper quartile, lowest box first; the name under each; and whether the values are labelled."""
+    from matplotlib.patches import PathPatch
+
+    ax = as_axes(plot)
+    outlines = [patch.get_path().vertices for patch in ax.patches if isinstance(patch, PathPatch)]
+    outlines += [line.get_xydata() for line in ax.lines if line.get_linestyle() != "None"]
+    closed = [points for points in outlines if len(points) >= 5 and (points[0] == points[-1]).all()]
+    if not closed:
+        return {"quartiles": [], "names": [], "labelled": False}
+    spans = np.array([[points.min(axis=0), points.max(axis=0)] for points in closed])  # box, low or high, x or y
+    # Along the axis of the classes, a box is symmetric about the whisker that leaves it.
+    whiskers = np.array([points for points in outlines if len(points) == 2]).reshape(-1, 2, 2)
+    centred = [
+        np.isclose(whiskers[:, :, axis, None], spans[:, :, axis].mean(axis=1)).all(axis=1).sum() for axis in (0, 1)
+    ]
+    across = int(centred[1] > centred[0])
+    spans = spans[spans[:, :, 1 - across].sum(axis=1).argsort()]
+    classes, values = (ax.xaxis, ax.yaxis) if across == 0 else (ax.yaxis, ax.xaxis)
+    ticks = dict(zip(classes.get_ticklocs(), classes.get_ticklabels(), strict=False))
+    centres = spans[:, :, across].mean(axis=1) if ticks else []
+    return {
+        "quartiles": spans[:, :, 1 - across].tolist(),
+        "names": [ticks[min(ticks, key=lambda at: abs(at - centre))].get_text() for centre in centres],
+        "labelled": bool(values.get_label_text().strip()),
+    }
+
+
+def curves(plot: Any) -> dict[str, Any]:
+    """The shape of each ROC-like line but the diagonal, and whether the plot has axis labels and a legend."""
+    ax = as_axes(plot)
+    shapes = set()
+    for line in ax.lines:
+        x, y = np.asarray(line.get_xydata(), dtype=float).T
+        x = 1 - x if ax.xaxis_inverted() else x  # specificity, running from 1 to 0, is the same picture
+        if len(x) > 2 and not np.allclose(x, y):
+            shapes.add(tuple(shape(x, y)))
+    legends = [legend for legend in [ax.get_legend(), *ax.figure.legends] if legend]
+    named = any(len(legend.get_texts()) >= len(shapes) for legend in legends)
+    labelled = bool(shapes and named and ax.get_xlabel().strip() and ax.get_ylabel().strip())
+    return {"shapes": sorted(map(list, shapes), key=sum), "labelled": labelled}
+
+
+def shape(x: np.ndarray, y: np.ndarray) -> list[float]:
+    """A curve's height above the diagonal at checkpoints along it, which vertical runs and point order do not upset."""
+    along = (x + y) / 2
+    order = along.argsort()
+    return np.interp(CHECKPOINTS, along[order], (y - x)[order]).round(4).tolist()
+
+
+def points(pair: Any) -> list[list[float]]:
+    """Two sequences, x and y, as their distinct points in order."""
+    x, y = pair.values() if isinstance(pair, dict) else pair
+    return np.unique(np.column_stack([x, y]).astype(float).round(9), axis=0).tolist()

@@ -1,0 +1,96 @@
+"""Reach a student's variables and call a student's functions, whatever state the notebook is in."""
+
+import copy
+import io
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from classeval.checks.compare import plain
+
+MISSING: Any = object()
+_READY_MADE = ("classeval.roc", "classeval.confusion", "sklearn.metrics", "scipy.stats._mannwhitneyu")
+
+
+def namespace() -> dict[str, Any]:
+    """The variables of the notebook that called into this package."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("classeval.checks"):
+        frame = frame.f_back
+    return frame.f_globals
+
+
+def look_up(name: str) -> Any:
+    """A variable, or an attribute of one ("model.penalty"); MISSING when it is not there."""
+    variable, *attributes = name.split(".")
+    value = namespace().get(variable)
+    for attribute in attributes:
+        value = getattr(value, attribute, None)
+    return MISSING if value is None or value is Ellipsis else value
+
+
+@contextmanager
+def undisturbed() -> Iterator[None]:
+    """Set aside the notebook's settings for warnings and floating-point errors."""
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")
+        yield
+
+
+@dataclass(frozen=True)
+class Call:
+    """What came of calling a student's function once."""
+
+    value: Any = None
+    error: BaseException | None = None
+    ready_made: str | None = None  # a library function that did the work
+
+    @property
+    def failing_line(self) -> str:
+        """The last line of the notebook's own code in the traceback."""
+        frames = traceback.walk_tb(self.error.__traceback__ if self.error else None)
+        own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"]
+        return (traceback.StackSummary.extract(own[-1:])[0].line or "") if own else ""
+
+
+def call(function: Callable[..., Any], arguments: Sequence[Any]) -> Call:
+    """Call with each list as a fresh array or, for a function that cannot take arrays, as a Series or a list."""
+    attempts = []
+    for container in (np.array, pd.Series, list):
+        fresh = [container(item) if isinstance(item, list) else copy.deepcopy(item) for item in arguments]
+        attempts.append(_watched(function, fresh))
+        if attempts[-1].error is None:
+            return attempts[-1]
+    return attempts[0]
+
+
+def _watched(function: Callable[..., Any], arguments: list[Any]) -> Call:
+    used = []
+
+    def watch(frame: FrameType, event: str, _: Any) -> None:
+        module, name = str(frame.f_globals.get("__name__")), frame.f_code.co_name
+        if event == "call" and module.startswith(_READY_MADE) and name not in ("classify", "<module>"):
+            callers = {caller.f_code.co_name for caller, _ in traceback.walk_stack(frame)}
+            if not callers & {"_find_and_load", "_stand_in"}:  # an import, or a stand-in, is not the student's call
+                used.append(module.partition(".")[0])
+
+    previous = sys.getprofile()
+    with undisturbed(), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        sys.setprofile(watch)
+        try:
+            result = function(*arguments)
+            return Call(
+                plain(list(result) if isinstance(result, Iterator) else result), ready_made=used[0] if used else None
+            )
+        except (Exception, SystemExit) as error:
+            return Call(error=error)
+        finally:
+            sys.setprofile(previous)

@@ -1,0 +1,35 @@
+name: classeval
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - anywidget>=0.9.13
+  - filelock>=3.13
+  - formulaic>=1.2
+  - glum>=3.1
+  - ipython>=8.24
+  - jinja2>=3.1.4
+  - jupyterlab>=4.2
+  - markdown-it-py>=3.0
+  - matplotlib-base>=3.9
+  - nbgrader>=0.9.5
+  - nbval>=0.11
+  - nh3>=0.2.18
+  - numpy>=2.0
+  - packaging>=23
+  - pandas>=2.2.2
+  - psutil>=6.0
+  - rapidfuzz>=3.9
+  - rich>=13.7
+  - scikit-learn>=1.5
+  - scipy>=1.13
+  - seaborn>=0.13.2
+  - statsmodels>=0.14.4
+  - typer>=0.16
+  - hypothesis>=6.100
+  - pytest>=8.2
+  - pytest-xdist>=3.6
+  - pip
+  - pip:
+      - -e .
