@@ -79,7 +79,7 @@ def _halve_the_probabilities() -> Key:
 
 def _pick_between_curves() -> Key:
     few_alarms = {
-        "A": "Sunshine is higher over most of the plot, but this person works at its far left. Look there.",
+        "A": "Sunshine is higher over most of the plot, but the festival works at its far left. Look there.",
         "B": "At the far left the afternoon humidity curve is the highest: more catches for the same few false alarms.",
         "C": "Morning humidity is the lowest of the three curves at the far left.",
     }
@@ -90,8 +90,8 @@ def _pick_between_curves() -> Key:
     }
     return (
         {
-            "few_false_alarms": Choice("B", few_alarms),
-            "few_misses": Choice("A", few_misses),
+            "festival": Choice("B", few_alarms),
+            "roofer": Choice("A", few_misses),
         },
         "Cap the false alarms and you want the highest curve there. Fix the sensitivity and you want the leftmost.",
     )

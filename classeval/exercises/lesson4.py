@@ -50,14 +50,14 @@ def _match_the_curves() -> Key:
     }
     letters = {name: letter for letter, name in MYSTERY_CURVES.items()}
     suspicion = {
-        "A": "Real weather is not that tidy. Check first that the predictor was not recorded after, or from, the outcome.",
-        "B": "Not before you know why it is perfect. A predictor that leaks the outcome will not exist at forecast time.",
-        "C": "An AUC of 1 says that some threshold separates the classes. It need not be 0.5.",
+        "D": "Real weather is not that tidy. Check first that the predictor was not recorded after, or from, the outcome.",
+        "E": "First find out why it is perfect. A predictor that leaks the outcome will not exist at forecast time.",
+        "F": "An AUC of 1 says that some threshold separates the classes. It need not be 0.5.",
     }
     return (
         {
             **{name: Choice(letters[name], options) for name in shapes},
-            "if_perfect": Choice("A", suspicion),
+            "if_perfect": Choice("D", suspicion),
         },
         "Slide an upright line across each pair of boxplots, whiskers and outliers included. Can it separate the classes?",
     )

@@ -26,7 +26,9 @@ def plot_precision_recall(
     marker = "o" if len(recall) <= 15 else ""
     ax.plot(recall, precision, drawstyle="steps-pre", marker=marker, markersize=4, label=label, gid="precision", **look)
     ax.axhline(precision[-1], color=look["color"], linestyle=":", linewidth=1)
-    ax.annotate(f"share of events: {precision[-1]:.3f}", (0, precision[-1]), (0, 3), textcoords="offset points", size=9)
+    ax.annotate(
+        f"share of events: {precision[-1]:.3f}", (0, precision[-1]), (0, -11), textcoords="offset points", size=9
+    )
     style.add_legend(ax, loc="upper right")
     return ax
 

@@ -54,4 +54,7 @@ def split_by_class(truth: Column, score: Column, event: Hashable | None) -> Scor
         which = "every" if is_event.any() else "no"
         raise ClassevalError(f"This picture compares two classes, but {which} case in truth is the event.")
     labels = as_column(truth, "truth")
-    return ScoresByClass(is_event, scores, str(labels[int(is_event.argmax())]), str(labels[int(is_event.argmin())]))
+    event_label, other_label = labels[int(is_event.argmax())], labels[int(is_event.argmin())]
+    if isinstance(event_label, bool | np.bool_):  # "truly False" would be a riddle
+        event_label, other_label = "event", "non-event"
+    return ScoresByClass(is_event, scores, str(event_label), str(other_label))

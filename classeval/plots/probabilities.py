@@ -53,7 +53,8 @@ def draw_probabilities(classes: ScoresByClass, cut: float | None, kind: str, ax:
 def _density(scores: np.ndarray, low: float, high: float) -> tuple[np.ndarray, np.ndarray]:
     """A kernel density that reflects at `low` and `high`, so that no area spills where no score can be."""
     heights, edges = np.histogram(scores.astype(float), bins=400, range=(low, high), density=True)
-    bandwidth = 0.5 * scores.std() * len(scores) ** -0.2  # half of Scott's rule, which flattens skewed scores
+    spread = min(scores.std(), np.ptp(np.percentile(scores, [25, 75])) / 1.34)
+    bandwidth = 0.5 * spread * len(scores) ** -0.2  # narrower than Silverman's rule, to keep the areas near the counts
     smooth = gaussian_filter1d(heights, max(bandwidth / (edges[1] - edges[0]), 4), mode="reflect")
     return edges, np.interp(edges, (edges[1:] + edges[:-1]) / 2, smooth)
 

@@ -29,7 +29,7 @@ def draw_roc(
     if "diagonal" not in drawn:
         ax.plot([0, 1], [0, 1], color=style.GREY, linestyle=":", linewidth=1, zorder=1, gid="diagonal")
     if shade:
-        ax.fill_between(x, y, color=look["color"], alpha=0.18, linewidth=0, gid="area", label=f"AUC = {curve.auc:.3f}")
+        ax.fill_between(x, y, color=look["color"], alpha=0.18, linewidth=0, gid="area", label=f"AUC = {curve.auc:.4g}")
     for name, threshold in marks:
         point = np.count_nonzero(curve.thresholds >= threshold) - 1
         ax.scatter(x[point], y[point], s=45, color=style.INK, edgecolor="white", zorder=3, gid="mark")
@@ -85,5 +85,11 @@ def _label_cells(ax: Axes, credit: np.ndarray, events: np.ndarray, others: np.nd
     ax.hlines(np.linspace(0, 1, len(events) + 1), 0, 1, color=style.GREY, linewidth=0.6, clip_on=False)
     for (row, column), value in np.ndenumerate(credit):
         ax.text(
-            float(x[column]), float(y[row]), {0: "0", 0.5: "½", 1: "1"}[value], ha="center", va="center", fontsize=12
+            float(x[column]),
+            float(y[row]),
+            {0: "0", 0.5: "½", 1: "1"}[value],
+            ha="center",
+            va="center",
+            fontsize=12,
+            bbox=style.BACKING if value == 0.5 else None,
         )

@@ -1,0 +1,98 @@
+"""The lessons and the homework in real JupyterLab."""
+
+import re
+
+import nbformat
+import pytest
+
+import classeval as ce
+from classeval.exercises.cases import sunshine_days
+
+LESSON = "02-probability-plots.ipynb"
+STILL = ".jp-Cell:has-text('ce.explore_threshold') .jp-RenderedImage img"
+
+
+def shown(explorer, *names):
+    return [explorer.locator(f"[data-shows={name}]").inner_text() for name in names]
+
+
+def test_the_explorer_follows_its_slider_without_the_kernel(lab, page):
+    outside = []
+    page.on(
+        "request", lambda request: request.url.startswith((lab.url, "blob:", "data:")) or outside.append(request.url)
+    )
+    lab.open(page, LESSON)
+    page.locator(STILL).wait_for()
+    assert page.locator(".ce-explorer").count() == 0
+
+    lab.command(page, "notebook:run-all-cells")
+    explorer, slider = page.locator(".ce-explorer"), page.get_by_role("slider", name="Threshold")
+    slider.click()
+    assert page.locator(STILL).is_hidden()
+    assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+
+    days = sunshine_days()
+
+    def assert_shows(threshold):
+        table = ce.confusion_matrix(days["RainTomorrow"], days["probability"], event="Yes", threshold=threshold)
+        counts, rates = ["tp", "fp", "fn", "tn"], ["sensitivity", "specificity", "accuracy", "no_information_rate"]
+        assert shown(explorer, "threshold") == [f"{threshold:.2f}"]
+        assert shown(explorer, *counts) == [f"{getattr(table, name):,}" for name in counts]
+        assert shown(explorer, *rates) == [f"{getattr(table, name):.3f}" for name in rates]
+        curve, dot = box(explorer, ".ce-curve"), box(explorer, ".ce-dot")
+        point = [(dot["x"] - curve["left"]) / curve["width"], (curve["bottom"] - dot["y"]) / curve["height"]]
+        assert point == pytest.approx([table.false_positive_rate, table.sensitivity], abs=0.01)
+        bars, cut = box(explorer, ".ce-bars"), box(explorer, ".ce-cut")
+        assert (cut["x"] - bars["left"]) / bars["width"] == pytest.approx(threshold, abs=0.005)
+
+    # A busy kernel can answer nothing, so whatever moves now is moved by the browser alone.
+    page.evaluate(
+        "void jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestExecute({code: 'import time; time.sleep(600)'})"
+    )
+    for key, threshold in [("Home", 0), ("ArrowRight", 0.01), ("ArrowUp", 0.02), ("End", 1), ("ArrowLeft", 0.99)]:
+        page.keyboard.press(key)
+        assert_shows(threshold)
+    for threshold in (0.11, 0.29, 0.5):
+        slider.fill(str(threshold))
+        assert_shows(threshold)
+    assert outside == []
+
+    lab.command(page, "docmanager:save")
+    lab.command(page, "kernelmenu:interrupt")
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    lab.open(page, LESSON)
+    page.locator(STILL).wait_for()
+    assert explorer.count() == 0
+
+
+def box(explorer, selector):
+    """Where a shape is on screen; x and y are its centre."""
+    edges = explorer.locator(selector).first.evaluate("shape => shape.getBoundingClientRect().toJSON()")
+    return edges | {"x": edges["left"] + edges["width"] / 2, "y": edges["top"] + edges["height"] / 2}
+
+
+def test_labels_stay_text_and_text_follows_the_theme(lab, page):
+    code = "import classeval as ce\nce.explore_threshold(['<i>dry</i>', '<u>wet</u>'], [-2, 7], event='<u>wet</u>', threshold=3)"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, lab.folder / "labels.ipynb")
+    lab.open(page, "labels.ipynb")
+    lab.command(page, "notebook:run-all-cells")
+    explorer = page.locator(".ce-explorer")
+    assert "Truly <u>wet</u>" in explorer.inner_text() and explorer.locator("i, u").count() == 0
+    assert shown(explorer, "threshold", "tp", "fp") == ["3.0", "1", "0"]
+
+    def red_in_the_text():
+        return int(re.search(r"\d+", explorer.locator("text").first.evaluate("text => getComputedStyle(text).fill"))[0])
+
+    assert red_in_the_text() < 60
+    lab.command(page, "apputils:change-theme", theme="JupyterLab Dark")
+    page.locator("body[data-jp-theme-light=false]").wait_for(state="attached")
+    assert red_in_the_text() > 200
+
+
+def test_validate_reports_the_blank_homework_as_not_attempted(lab, page):
+    lab.open(page, "homework5.ipynb")
+    page.get_by_role("button", name="Validate").click()
+    report = page.get_by_role("dialog").inner_text().lower()
+    assert "failed" in report and "not attempted" in report
