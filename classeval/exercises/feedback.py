@@ -91,10 +91,10 @@ class Feedback:
         return _CARD.format(colour=colour, content=content)
 
     def _solution(self) -> str:
-        content, said = "", set()
+        content = ""
         solutions = {name: question.solution() for name, question in self.exercise.questions.items()}
         # The questions of a matching exercise share their options, and each is explained only once.
-        said.update(f"Not {answer}" for answer, *_ in solutions.values())
+        said = {f"Not {answer}" for answer, *_ in solutions.values()}
         for name, (answer, *others) in solutions.items():
             listing = "".join(f"<li>{escape(other)}</li>" for other in others if other not in said)
             said.update(others)

@@ -61,7 +61,7 @@ class Choice:
 
     def judge(self, answer: Any) -> Verdict:
         """The explanation of whichever option was picked."""
-        letter = answer.strip(" ().").upper() if isinstance(answer, str) else None
+        letter = answer.strip(" ().").upper() if isinstance(answer, str) else ""
         if letter not in self.options:
             letters = ", ".join(f'"{option}"' for option in self.options)
             return Verdict("unreadable", f"Give one letter, in quotes: {letters}.")
