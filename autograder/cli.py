@@ -175,8 +175,11 @@ def main() -> None:
             f"Error: {error}. No student is to blame and no grade is lost; run the command again once that is fixed."
         )
     except Exception as error:
-        if not type(error).__module__.startswith("sqlalchemy"):
-            raise
-        sys.exit(
-            f"Error: the gradebook cannot be used: {getattr(error, 'orig', error)}. If it is old, see `nbgrader db upgrade`."
-        )
+        library = type(error).__module__.partition(".")[0]  # by name, so that neither has to be imported here
+        if library == "traitlets":
+            sys.exit(f"Error: a setting in nbgrader_config.py is wrong. {error}")
+        if library == "sqlalchemy":
+            sys.exit(
+                f"Error: the gradebook cannot be used: {getattr(error, 'orig', error)}. If it is old, see `nbgrader db upgrade`."
+            )
+        raise

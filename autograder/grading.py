@@ -21,7 +21,7 @@ from autograder.record import autograded
 from autograder.record.filing import TIMESTAMP, Result, fingerprint
 from autograder.record.records import Record
 from autograder.repair.choose import repair
-from autograder.repair.rebuild import Placed, Rebuilt
+from autograder.repair.placed import Placed, Rebuilt
 from autograder.run.runner import Runner
 from autograder.run.session import OUT_OF_TIME, Outcome, Step
 

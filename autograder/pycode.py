@@ -48,6 +48,23 @@ def is_import(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Import | ast.ImportFrom)
 
 
+def squeezed(text: str) -> str:
+    """Text without its white space, which editors change freely."""
+    return "".join(text.split())
+
+
 def words(text: str) -> set[str]:
     """Every name, word and number in a text."""
     return set(re.findall(r"\w+", text))
+
+
+def text_of(chosen: list[ast.stmt], source: str) -> str:
+    """The lines of `source` that hold some of its statements, decorators included."""
+    lines = source.split("\n")
+    starts = [min(node.lineno for node in [one, *getattr(one, "decorator_list", [])]) for one in chosen]
+    numbers = {
+        number
+        for start, one in zip(starts, chosen, strict=True)
+        for number in range(start, (one.end_lineno or start) + 1)
+    }
+    return "\n".join(lines[number - 1] for number in sorted(numbers) if number <= len(lines))

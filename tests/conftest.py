@@ -1,6 +1,65 @@
+import json
+import shutil
+import sys
+
 import matplotlib
+import pytest
 from hypothesis import settings
 
+sys.modules.setdefault("rfc3987_syntax", None)  # as the command does; it halves the time that nbgrader takes to import
 matplotlib.use("agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def released_homework(tmp_path_factory):
+    """A course in which Homework 5 has been released. Copy it before changing it."""
+    from autograder import pipeline
+    from autograder.course import add_homework
+
+    root = tmp_path_factory.mktemp("homework")
+    pipeline.release(add_homework(root), "homework5")
+    return root
+
+
+@pytest.fixture(scope="session")
+def released_quiz(tmp_path_factory):
+    from support import QUIZ, write_files
+
+    from autograder import pipeline
+    from autograder.course import Course
+
+    root = write_files(
+        tmp_path_factory.mktemp("quiz"), {"source/quiz/quiz.ipynb": QUIZ, "source/quiz/table.csv": "a\n1\n"}
+    )
+    pipeline.release(Course(root), "quiz")
+    return root
+
+
+@pytest.fixture
+def homework(released_homework, tmp_path):
+    return shutil.copytree(released_homework, tmp_path / "course")
+
+
+@pytest.fixture
+def quiz(released_quiz, tmp_path):
+    return shutil.copytree(released_quiz, tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def blank_homework(released_homework):
+    return json.loads((released_homework / "release/homework5/homework5.ipynb").read_bytes())
+
+
+@pytest.fixture(scope="session")
+def blank_quiz(released_quiz):
+    return json.loads((released_quiz / "release/quiz/quiz.ipynb").read_bytes())
+
+
+@pytest.fixture(scope="session")
+def solved_quiz(blank_quiz):
+    """Right in all three code answers, with the written one left blank: a final 9 of 10."""
+    from support import QUIZ_ANSWERS, edited
+
+    return edited(blank_quiz, **QUIZ_ANSWERS)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from autograder import pycode
 from autograder.judge.verdict import Finding
-from autograder.repair.rebuild import Placed
+from autograder.repair.placed import Placed
 from autograder.run.session import Outcome
 
 

@@ -61,7 +61,7 @@ def _standing(record: Record, assignment: Assignment, marks: dict[str, Mark], pe
     manual = [marks[question] for question, slot in questions.items() if slot.role != "test"]
     waiting = {question: mark for question, mark in marks.items() if mark.pending}
     notes = record.notes + (record.staff_notes if waiting else [])
-    notes += [f"{questions[question].grade_id}: {mark.reminder}" for question, mark in waiting.items() if mark.reminder]
+    notes += [mark.reminder for mark in waiting.values() if mark.reminder]
     notes += [f"Late: {points(penalty)} points were taken off."] if penalty else []
     return Standing(
         record,

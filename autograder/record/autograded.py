@@ -7,7 +7,7 @@ from autograder.assignment import Json, Master
 from autograder.judge.notebook import verdict_outputs
 from autograder.judge.verdict import Verdict
 from autograder.record.clean import as_typed, clean_markdown, clean_outputs
-from autograder.repair.rebuild import Placed
+from autograder.repair.placed import Placed
 from autograder.run.session import Outcome
 
 ADDED = "added-by-student"  # a cell tag

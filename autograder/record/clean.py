@@ -10,7 +10,12 @@ from autograder.assignment import Json
 PICTURES = ("image/png", "image/jpeg", "image/gif")
 # An invisible character. After "<" it keeps a tag from being a tag, in prose, code spans and maths alike.
 _JOINER = "\u2060"
-_ACTIVE = re.compile(r"<(?=[A-Za-z/!?])|\\(?=href|style|class|cssId|unicode|require)|(?i:script|data)(?=:)|!(?=\[)")
+_ACTIVE = re.compile(
+    r"<(?=[A-Za-z/!?])"  # a tag
+    r"|!(?=\[)"  # a picture
+    r"|\](?=[(:])(?![(:] ?(?:https?://|attachment:))"  # a link to anything but a web page
+    r"|\\(?=href|style|class|cssId|unicode|require)"  # MathJax's ways to reach the page
+)
 _ATTACHED = re.compile(r"!\[[\w .,()-]*\]\(attachment:([\w.-]+)\)")
 
 

@@ -9,7 +9,7 @@ from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import and_, select
 
-from autograder.assignment import Assignment
+from autograder.assignment import Assignment, Master
 from autograder.course import Course
 from autograder.record.records import Record
 
@@ -68,33 +68,38 @@ class Book:
             submission = self._row(api.SubmittedAssignment, assignment_id=self._id, student_id=record.id)
             submission.timestamp = timestamp
             for master in self._assignment.masters:
-                notebook = self._row(
-                    api.SubmittedNotebook, assignment_id=submission.id, notebook_id=self._notebooks[master.name]
-                )
-                grades = self._rows(api.Grade, notebook.id, self._graded[master.name])
-                comments = self._rows(api.Comment, notebook.id, self._commented[master.name])
-                questions = {master.question_id(slot): slot for slot in master.slots if slot.is_question}
-                for question, slot in questions.items():
-                    grade, comment = grades[slot.grade_id], comments.get(slot.grade_id)
-                    same = question in unchanged
-                    settled = same and notebook.flagged and grade.needs_manual_grade is False
-                    outdated = not same and _set_mark_aside(grade, comment)
-                    reminded = comment is not None and (comment.auto_comment or "").startswith(CHANGED)
-                    still_waiting = comment is None and same and grade.needs_manual_grade and not notebook.flagged
-                    grade.auto_score = record.scores[question]
-                    waits = (
-                        grade.auto_score is None
-                        or (question in held and not settled)
-                        or (comment is None and (outdated or still_waiting))
-                    )
-                    grade.needs_manual_grade = bool(waits and grade.manual_score is None)
-                    if comment is not None and not reminded:
-                        comment.auto_comment = "No response." if grade.auto_score == 0 else None
-                notebook.flagged = bool(notebook.flagged or held & questions.keys())
+                notebook_id = self._notebooks[master.name]
+                notebook = self._row(api.SubmittedNotebook, assignment_id=submission.id, notebook_id=notebook_id)
+                self._write_notebook(notebook, master, record, held, unchanged)
             db.commit()
         except BaseException:
             db.rollback()
             raise
+
+    def _write_notebook(
+        self, notebook: api.SubmittedNotebook, master: Master, record: Record, held: set[str], unchanged: set[str]
+    ) -> None:
+        grades = self._rows(api.Grade, notebook.id, self._graded[master.name])
+        comments = self._rows(api.Comment, notebook.id, self._commented[master.name])
+        was_flagged, comment = notebook.flagged, None
+        for slot in master.slots:
+            if slot.role == "answer":  # a test has no comment box of its own, and uses its answer's
+                comment = comments[slot.grade_id]
+            if not slot.is_question:
+                continue
+            question, grade = master.question_id(slot), grades[slot.grade_id]
+            same, had_score = question in unchanged, grade.auto_score is not None
+            was_overridden = not same and _set_mark_aside(slot.grade_id, grade, comments.get(slot.grade_id, comment))
+            confirmed = same and was_flagged and had_score and not grade.needs_manual_grade
+            still_waiting = same and had_score and grade.needs_manual_grade and not was_flagged
+            grade.auto_score = record.scores[question]
+            in_doubt = (question in held and not confirmed) or (
+                slot.role == "test" and (was_overridden or still_waiting)
+            )
+            grade.needs_manual_grade = grade.manual_score is None and bool(grade.auto_score is None or in_doubt)
+            if slot.role == "manual" and CHANGED not in (comments[slot.grade_id].auto_comment or ""):
+                comments[slot.grade_id].auto_comment = "No response." if grade.auto_score == 0 else None
+            notebook.flagged = bool(notebook.flagged or question in held)
 
     def _row(self, table: type, **identity: str) -> api.Base:
         row = self._db.scalars(select(table).filter_by(**identity)).first()
@@ -130,8 +135,9 @@ class Book:
         comments, reminders = defaultdict(list), {}
         for student, cell, manual, auto in query(api.Comment, api.Comment.manual_comment, api.Comment.auto_comment):
             comments[student, goes_with.get(cell, cell)] += [manual] if manual else []
-            if auto and auto.startswith(CHANGED):
-                reminders[student, cell] = auto
+            for line in (auto or "").splitlines():
+                if CHANGED in line:
+                    reminders[student, f"{cell.partition('/')[0]}/{line.partition(':')[0]}"] = line
         marks: dict[str, dict[str, Mark]] = defaultdict(dict)
         columns = api.Grade.auto_score, api.Grade.manual_score, api.Grade.extra_credit, api.Grade.needs_manual_grade
         for student, question, auto, manual, extra, pending in query(api.Grade, *columns):
@@ -179,13 +185,17 @@ class Book:
         return dict(penalties)
 
 
-def _set_mark_aside(grade: api.Grade, comment: api.Comment | None) -> bool:
-    """Clear a mark that was given to an earlier answer, leaving a reminder of it. Whether there was one."""
-    if grade.manual_score is None and grade.extra_credit is None and not (comment and comment.manual_comment):
-        return False
-    if comment is not None:
-        mark = "none" if grade.manual_score is None else f"{grade.manual_score + (grade.extra_credit or 0):g}"
-        said = f" Earlier comment: {comment.manual_comment}" if comment.manual_comment else ""
-        comment.auto_comment, comment.manual_comment = f"{CHANGED}. Earlier mark: {mark}.{said}", None
+def _set_mark_aside(grade_id: str, grade: api.Grade, comment: api.Comment | None) -> bool:
+    """Clear what a marker gave to an earlier answer, leaving a reminder of it. Whether there was a mark."""
+    had_mark = grade.manual_score is not None or grade.extra_credit is not None
+    if comment is not None and (had_mark or comment.manual_comment):
+        mark = f" Earlier mark: {grade.score:g}." if had_mark else ""
+        said = f" Earlier comment: {' '.join(comment.manual_comment.split())}" if comment.manual_comment else ""
+        others = [
+            line
+            for line in (comment.auto_comment or "").splitlines()
+            if CHANGED in line and not line.startswith(f"{grade_id}:")
+        ]
+        comment.auto_comment, comment.manual_comment = "\n".join([*others, f"{grade_id}: {CHANGED}.{mark}{said}"]), None
     grade.manual_score = grade.extra_credit = None
-    return True
+    return had_mark

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from autograder import pycode
+from autograder.pycode import squeezed
 from autograder.release.masters import Draft
-from autograder.repair.align import squeezed
 
 _MARKER = re.compile(r"(?im)^\W*(begin|end)[ _-]*(solutions?|hidden[ _-]*tests?|mark[ _-]*scheme)\W*$")
 _TELLING = 16  # characters; shorter lines turn up by chance

@@ -14,7 +14,7 @@ from autograder.judge.notebook import judge_tests
 from autograder.release.handout import write_handout
 from autograder.release.leaks import find_leaks
 from autograder.release.masters import Draft, draft_master, files_for_students, register, write_release
-from autograder.repair.rebuild import Placed, blank
+from autograder.repair.placed import Placed, blank
 from autograder.run.runner import Runner
 from autograder.run.session import Outcome
 

@@ -8,8 +8,11 @@ from rapidfuzz import fuzz
 from autograder import pycode
 from autograder.assignment import Master, Slot
 from autograder.intake.notebooks import Cell
+from autograder.pycode import squeezed
+from autograder.repair.placed import Placed
 
-_SAME_TEXT, _SIMILAR_TEXT, _TAGGED = 4.0, 2.0, 8.0
+# The weight of each kind of evidence that a cell stands for a slot.
+_TAGGED, _SAME_TEXT, _SIMILAR_TEXT, _ALL_NAMES = 8.0, 4.0, 2.0, 1.5
 
 
 @dataclass(frozen=True)
@@ -22,12 +25,7 @@ class Alignment:
     foreign_tags: bool  # most of its nbgrader ids belong to some other assignment
 
 
-def squeezed(text: str) -> str:
-    """Text without its white space, which editors change freely."""
-    return "".join(text.split())
-
-
-def as_code(cell: Cell) -> str:
+def as_code(cell: Cell | Placed) -> str:
     """A cell's text as code: a code answer that was turned to markdown may have gained fences."""
     fenced = (
         re.findall(r"(?ms)^```[\w ]*\n(.*?)^```", cell.source)
@@ -72,21 +70,26 @@ def align(cells: list[Cell], master: Master) -> Alignment:
             found[position] = found.get(position, 0) + _SIMILAR_TEXT
         weights.append(found)
     anchors = _heaviest_chain(weights, slots)
-    copies = {
-        position: max(found, key=found.__getitem__)
-        for position, found in enumerate(weights)
-        if position not in anchors and _identifies(found, slots)
-    }
+    copies, anchored = {}, set(anchors.values())
+    for position, found in enumerate(weights):
+        best = max(found, key=found.__getitem__, default=None)
+        if (
+            position not in anchors
+            and best is not None
+            and _stands_out_of_order(found, best, slots[best], best in anchored)
+        ):
+            copies[position] = best
     tags = [cell.grade_id in by_tag for cell in cells if cell.grade_id]
     return Alignment(anchors, copies, _resemblance(recognised, slots), foreign_tags=sum(tags) < len(tags) / 2)
 
 
-def _identifies(found: dict[int, float], slots: list[Slot]) -> bool:
-    """Whether a match is sure enough to stand although it is out of order."""
-    best = max(found, key=found.__getitem__, default=None)
-    return best is not None and (
-        found[best] >= _SAME_TEXT or (len(found) == 1 and slots[best].role in ("test", "locked") and found[best] > 1.9)
-    )
+def _stands_out_of_order(found: dict[int, float], best: int, slot: Slot, is_taken: bool) -> bool:
+    """Whether a match is sure enough to believe although the cell is not where it belongs."""
+    if found[best] >= _SAME_TEXT:
+        return True
+    if slot.is_answer:
+        return len(found) == 1 and not is_taken and found[best] == _ALL_NAMES
+    return len(found) == 1 and slot.role in ("test", "locked") and found[best] > 0.95 * _SIMILAR_TEXT
 
 
 def _likeness(cell: Cell, text: str, slot: Slot, released: str) -> float:
@@ -94,7 +97,7 @@ def _likeness(cell: Cell, text: str, slot: Slot, released: str) -> float:
         code = as_code(cell)
         if any(name in code for name in slot.names):
             shared = len(pycode.bound_names(code) & set(slot.names)) / len(slot.names)
-            return shared * (1.5 if cell.kind == "code" else 1)
+            return shared * (_ALL_NAMES if cell.kind == "code" else 1)
         return 0
     if cell.kind != slot.kind or slot.is_answer or len(released) < 20:
         return 0
@@ -111,8 +114,10 @@ def _heaviest_chain(weights: list[dict[int, float]], slots: list[Slot]) -> dict[
     best: list[tuple] = [(0.0,)] * (len(slots) + 1)
     for position, found in enumerate(weights):
         for slot, weight in sorted(found.items(), reverse=True):
+            # Of two copies of a test the later counts; a cell that holds several answers stands for the first.
+            weight += position * 1e-6 if slots[slot].role == "test" else -slot * 1e-9
             chain = (
-                best[slot][0] + weight + position * 1e-6 * (slots[slot].role == "test"),
+                best[slot][0] + weight,
                 position,
                 slot,
                 best[slot],

@@ -6,8 +6,10 @@ from pathlib import PurePosixPath
 from autograder.assignment import Assignment, Master
 from autograder.intake.entries import Entry
 from autograder.intake.notebooks import Notebook, Unreadable, read_notebook
-from autograder.repair.align import Alignment, align, squeezed
-from autograder.repair.rebuild import Rebuilt, blank, rebuild
+from autograder.pycode import squeezed
+from autograder.repair.align import Alignment, align
+from autograder.repair.placed import Rebuilt, blank
+from autograder.repair.rebuild import rebuild
 
 _CERTAIN, _POSSIBLE = 0.5, 0.2  # resemblance to the master
 MAX_NOTEBOOKS = 50

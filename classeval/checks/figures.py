@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 CHECKPOINTS = np.linspace(0.2, 0.8, 7)
 
@@ -11,19 +12,19 @@ def as_axes(plot: Any) -> Any:
     """The Axes of an Axes, a Figure, a seaborn grid or an array of Axes; None for anything else."""
     from matplotlib.axes import Axes
 
-    candidates = np.ravel(np.array(getattr(plot, "axes", plot), dtype=object))
+    candidates = np.ravel(np.array(plot if isinstance(plot, pd.Series) else getattr(plot, "axes", plot), dtype=object))
     found = [candidate for candidate in candidates if isinstance(candidate, Axes)]
     return next((ax for ax in found if ax.has_data()), found[0] if found else None)
 
 
 def boxes(plot: Any) -> dict[str, Any]:
     """Each box's lower and upper quartile, lowest box first; the name under each; and whether the values are labelled."""
-    from matplotlib.patches import PathPatch
-
     ax = as_axes(plot)
-    outlines = [patch.get_path().vertices for patch in ax.patches if isinstance(patch, PathPatch)]
+    in_data = [patch for patch in ax.patches if patch.get_data_transform() == ax.transData]  # not a shaded band
+    outlines = [patch.get_patch_transform().transform(patch.get_path().vertices) for patch in in_data]
     outlines += [line.get_xydata() for line in ax.lines if line.get_linestyle() != "None"]
     closed = [points for points in outlines if len(points) >= 5 and (points[0] == points[-1]).all()]
+    closed = [points for points in closed if np.ptp(points, axis=0).any()]  # seaborn leaves empty ones for its legend
     if not closed:
         return {"quartiles": [], "names": [], "labelled": False}
     spans = np.array([[points.min(axis=0), points.max(axis=0)] for points in closed])  # box, low or high, x or y
@@ -32,7 +33,10 @@ def boxes(plot: Any) -> dict[str, Any]:
     centred = [
         np.isclose(whiskers[:, :, axis, None], spans[:, :, axis].mean(axis=1)).all(axis=1).sum() for axis in (0, 1)
     ]
-    across = int(centred[1] > centred[0])
+    unevenness = np.ptp(
+        np.ptp(spans, axis=1), axis=0
+    )  # failing that, it is the axis on which the boxes are equally wide
+    across = int((centred[1], -unevenness[1]) > (centred[0], -unevenness[0]))
     spans = spans[spans[:, :, 1 - across].sum(axis=1).argsort()]
     classes, values = (ax.xaxis, ax.yaxis) if across == 0 else (ax.yaxis, ax.xaxis)
     ticks = dict(zip(classes.get_ticklocs(), classes.get_ticklabels(), strict=False))

@@ -1,0 +1,85 @@
+"""A notebook as it is being rebuilt."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.assignment import Master, Slot
+from autograder.pycode import squeezed
+
+
+@dataclass(eq=False)
+class Placed:
+    """A cell of the rebuilt notebook. One that the student added has no slot."""
+
+    kind: str
+    source: str
+    slot: Slot | None = None
+    attachments: dict[str, Any] = field(default_factory=dict)
+    copy_of: Slot | None = None
+
+    @classmethod
+    def from_master(cls, slot: Slot) -> "Placed":
+        """The master's own version of a cell."""
+        return cls(slot.kind, slot.cell["source"], slot, slot.cell.get("attachments", {}))
+
+    @property
+    def is_test(self) -> bool:
+        """Whether this is one of the master's test cells."""
+        return self.slot is not None and self.slot.role == "test"
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether this is an answer cell with nothing of the student's in it."""
+        return (
+            self.slot is not None
+            and self.slot.is_answer
+            and squeezed(self.source) in ("", squeezed(self.slot.released))
+        )
+
+
+@dataclass
+class Layout:
+    """One cell for each slot of the master, and the student's own cells in the gap after each (-1 is the top)."""
+
+    slots: list[Slot]
+    cells: list[Placed] = field(default_factory=list)
+    gaps: dict[int, list[Placed]] = field(default_factory=dict)
+    repairs: dict[str, list[str]] = field(default_factory=dict)
+
+    def gap(self, position: int) -> list[Placed]:
+        """The student's own cells after a slot."""
+        return self.gaps.setdefault(position, [])
+
+    def note(self, repair: str, slot: Slot) -> None:
+        """Remember a repair, and where it was made."""
+        self.repairs.setdefault(repair, []).append(slot.title)
+
+    def in_order(self, before: int | None = None) -> list[Placed]:
+        """Every cell from the top, or those above one slot."""
+        return self.gap(-1) + [
+            one for position, cell in enumerate(self.cells[:before]) for one in (cell, *self.gap(position))
+        ]
+
+    def notes(self) -> list[str]:
+        """One sentence for each kind of repair."""
+        notes = []
+        for repair, titles in self.repairs.items():
+            places = list(dict.fromkeys(filter(None, titles)))
+            listed = "; ".join(places[:3]) + (f"; and {len(places) - 3} more" if len(places) > 3 else "")
+            notes.append(f"{repair} ({listed})." if listed else f"{repair}.")
+        return notes
+
+
+@dataclass
+class Rebuilt:
+    """The notebook to run, with what was repaired. `unsure` are the blank manual answers that may be elsewhere."""
+
+    cells: list[Placed]
+    notes: list[str] = field(default_factory=list)
+    unsure: set[str] = field(default_factory=set)
+    answered: int = 0
+
+
+def blank(master: Master) -> Rebuilt:
+    """The master with no work in it."""
+    return Rebuilt([Placed.from_master(slot) for slot in master.slots])

@@ -1,0 +1,114 @@
+"""Find answers that were typed somewhere other than their answer cell."""
+
+import ast
+
+from autograder import pycode
+from autograder.pycode import squeezed
+from autograder.repair.align import as_code
+from autograder.repair.placed import Layout, Placed
+
+_SENTENCE = 15  # words; loose text of this length could be an answer
+
+
+def recover_code(layout: Layout, position: int, touching: range) -> bool:
+    """Let code from elsewhere answer in place of an untouched stub. Whether any does.
+
+    `touching` are the gaps that were next to this slot in the student's notebook, where master cells may be missing.
+    """
+    cell, slot = layout.cells[position], layout.slots[position]
+    wanted = set(slot.names)
+    for_others = {name for other in layout.slots if other is not slot for name in other.names}
+    near = _own_stretch(layout, position) | set(touching)
+    brought: list[Placed] = []
+    for gap in sorted(near | {gap for gap in layout.gaps if gap > position}):
+        # Far from its place, a name is only evidence if no other question asks for it.
+        answering = _answering(layout.gap(gap), wanted if gap in near else wanted - for_others, for_others - wanted)
+        if slot.role == "manual" and gap in (position - 1, position):
+            answering = answering or [extra for extra in layout.gap(gap) if extra.kind == "code"]
+        brought += [Placed("code", as_code(extra)) for extra in answering]
+        # A cell that also serves another question runs in both places.
+        layout.gaps[gap] = [
+            extra for extra in layout.gap(gap) if extra not in answering or _names(extra) & (for_others - wanted)
+        ]
+    earlier = [
+        one for one in layout.in_order(before=position) if not one.is_blank and (not one.slot or one.slot.is_answer)
+    ]
+    if brought:
+        if slot.role == "manual":  # the marker looks in the answer cell
+            cell.source = brought.pop(0).source
+        layout.gap(position)[:0] = brought
+    elif any(_names(one) & (wanted - for_others) for one in earlier) and pycode.bound_names(slot.released) & wanted:
+        cell.source = ""  # running the stub would undo the answer
+    else:
+        return False
+    layout.note("An answer in a new cell was used in place of the blank one", slot)
+    return True
+
+
+def _names(cell: Placed) -> set[str]:
+    return pycode.bound_names(as_code(cell))
+
+
+def _own_stretch(layout: Layout, position: int) -> set[int]:
+    """The gaps from the question before this answer to the answer after it."""
+    slots = layout.slots
+    start = max(
+        (index for index in range(position) if slots[index].is_answer or slots[index].role == "test"), default=-1
+    )
+    return set(
+        range(start, next((index for index in range(position + 1, len(slots)) if slots[index].is_answer), len(slots)))
+    )
+
+
+def _answering(extras: list[Placed], wanted: set[str], for_others: set[str]) -> list[Placed]:
+    """The cells that define a wanted name, each with the code that leads up to it."""
+    answering, leading = [], []
+    for extra in extras:
+        if _names(extra) & wanted:
+            answering, leading = [*answering, *leading, extra], []
+        elif _names(extra) & for_others:
+            leading = []
+        elif extra.kind == "code":
+            leading.append(extra)
+    return answering + (leading if answering else [])
+
+
+def recover_text(layout: Layout, position: int, touching: range) -> bool:
+    """Bring written text from beside an answer cell into it, where the marker will find it. Whether it was blank."""
+    cell, prompt = layout.cells[position], layout.cells[max(0, position - 1)]
+    was_blank = cell.is_blank
+    texts = [] if was_blank else [cell.source]
+    if was_blank and prompt.slot and prompt.slot.role == "open" and prompt.kind == "markdown":
+        texts += filter(None, [new_lines(prompt.source, prompt.slot.released)])
+    for gap in touching:
+        taken = [extra for extra in layout.gap(gap) if _is_prose(extra) and (was_blank or extra.copy_of is cell.slot)]
+        texts += [extra.source for extra in taken]
+        cell.attachments = cell.attachments | {
+            name: file for extra in taken for name, file in extra.attachments.items()
+        }
+        layout.gaps[gap] = [extra for extra in layout.gap(gap) if extra not in taken]
+    cell.source = "\n\n".join(dict.fromkeys(texts)) or cell.source
+    return was_blank and bool(texts)
+
+
+def has_loose_text(layout: Layout) -> bool:
+    """Whether the student wrote a sentence or more that belongs to no answer."""
+    return any(
+        _is_prose(extra) and len(extra.source.split()) >= _SENTENCE for gap in layout.gaps.values() for extra in gap
+    )
+
+
+def new_lines(text: str, original: str) -> str:
+    """The lines of `text` that are not in `original`."""
+    known = squeezed(original)
+    return "\n".join(line for line in text.splitlines() if squeezed(line) not in known).strip()
+
+
+def _is_prose(cell: Placed) -> bool:
+    """Markdown, or a code cell that holds only comments, a string, or sentences."""
+    if cell.kind != "code":
+        return True
+    parsed = pycode.statements(cell.source)
+    if parsed is None:
+        return not pycode.bound_names(cell.source)
+    return all(isinstance(one, ast.Expr) and isinstance(one.value, ast.Constant) for one in parsed)

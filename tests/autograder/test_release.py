@@ -1,0 +1,168 @@
+import json
+import os
+import re
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+from support import QUIZ, after, code, edited, grade, mark, markdown, solution, tagged, write_files
+
+from autograder import pipeline
+from autograder.course import Course
+from autograder.demo.students import filled_in, reference_answers
+from autograder.errors import AutograderError
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize(
+    ("files", "told"),
+    [
+        ({"quiz.ipynb": edited(QUIZ, total=solution("", "total = 1")["source"])}, "full marks on t2: AssertionError"),
+        (
+            {"quiz.ipynb": edited(QUIZ, ask3="Hint: `return math.sqrt(x)`")},
+            "solution to root can be read in quiz.ipynb",
+        ),
+        ({"notes.py": "total = sum(prices)"}, "solution to total can be read in notes.py"),
+        ({"quiz.ipynb": edited(QUIZ, t1="### begin hidden tests\nassert True")}, "would reach students"),
+        ({"quiz.ipynb": edited(QUIZ, intro=after(solution("", "x = 1")))}, "non-solution cell"),
+        ({"quiz.ipynb": edited(QUIZ, t1=lambda cell: [cell, cell | {"id": "again"}])}, "Duplicate grade id"),
+        ({"quiz.ipynb": "{"}, "cannot use"),
+    ],
+)
+def test_a_faulty_source_is_refused_and_changes_nothing(quiz, files, told):
+    released = (quiz / "release/quiz/quiz.ipynb").read_bytes()
+    write_files(quiz / "source/quiz", files)
+    with pytest.raises(AutograderError, match=told):
+        pipeline.release(Course(quiz), "quiz")
+    assert (quiz / "release/quiz/quiz.ipynb").read_bytes() == released
+
+
+def test_the_release_is_nbgraders(quiz, blank_quiz):
+    subprocess.run([sys.executable, "-m", "nbgrader", "generate_assignment", "quiz", "--force"], cwd=quiz, check=True)
+    assert json.loads((quiz / "release/quiz/quiz.ipynb").read_bytes())["cells"] == blank_quiz["cells"]
+
+
+def test_the_authoring_guides_question_can_be_added_after_grading(quiz, solved_quiz, tmp_path):
+    guide = (ROOT / "docs/authoring.md").read_text("utf-8")
+    answer, test, marking = re.findall(r"(?s)```python\n(.*?)```", guide)[:3]
+    inbox = write_files(tmp_path / "in", {"old.ipynb": edited(solved_quiz, why="Because.")})
+    grade(quiz, inbox)
+    mark(quiz, "old", "why", 1)
+    seventh = after(
+        markdown("### 7. Precision", id="q7_prompt"),
+        tagged(code(answer), "q7_answer", solution=True),
+        tagged(code(test), "q7", grade=True, locked=True, points=5),
+    )
+    write_files(
+        quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, why=seventh), "marking/quiz.py": "QUESTIONS = {}\n" + marking}
+    )
+    pipeline.release(Course(quiz), "quiz")
+    blank = json.loads((quiz / "release/quiz/quiz.ipynb").read_bytes())
+    bodies = {"right": "tp / (tp + fp)", "slip": "tp / (tp + fn)"}
+    write_files(
+        inbox,
+        {
+            f"{name}.ipynb": edited(blank, q7_answer=f"def precision(tp, fp, fn, tn): return {body}")
+            for name, body in bodies.items()
+        },
+    )
+    graded = grade(quiz, inbox)
+    assert [graded[student]["score"] for student in ("old", "right", "slip")] == ["10", "5", "0"]
+    assert "That is sensitivity" in graded.page("slip")
+    assert "judge.preprocessor.Judge" in (quiz / "nbgrader_config.py").read_text()
+
+    write_files(
+        quiz,
+        {
+            "marking/quiz.py": f"QUESTIONS = {{}}\n{marking}\nQUESTIONS['q7'] = Question([Part('precision', recognise=lambda *_: oops)])"
+        },
+    )
+    graded = grade(quiz, inbox)
+    assert (graded["right"]["score"], graded["slip"]["score"]) == ("5", "")
+    assert "Grader's fault" in graded["slip"]["note"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "test", "told"),
+    [
+        (code("x = 1"), "hidden.report('x')", "blank notebook earns points on q"),
+        (tagged(solution("", "x = 1"), "a", solution=True), "hidden.report('y')", "no key for q"),
+        (tagged(solution("", "x = 1"), "a", solution=True), "visible.number('x')", "reports no value"),
+        (
+            tagged(solution("", "x = 7"), "a", solution=True),
+            "visible.proportion('x'); hidden.report('x')",
+            "wrong form",
+        ),
+    ],
+)
+def test_a_faulty_judged_question_is_refused(quiz, answer, test, told):
+    test = tagged(code(f"from classeval.checks import hidden, visible\n{test}"), "q", grade=True, locked=True, points=1)
+    write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, why=after(answer | {"id": "a"}, test))})
+    with pytest.raises(AutograderError, match=told):
+        pipeline.release(Course(quiz), "quiz")
+
+
+def test_a_marked_question_cannot_vanish(quiz, solved_quiz, tmp_path):
+    inbox = write_files(tmp_path / "in", {"ada.ipynb": solved_quiz})
+    grade(quiz, inbox)
+    mark(quiz, "ada", "why", 1)
+    write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, why=None)})
+    with pytest.raises(AutograderError, match="why has been marked"):
+        grade(quiz, inbox)
+    write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, t3=None)})
+    assert grade(quiz, inbox)["ada"]["score"] == "6"
+
+
+def test_the_handout_holds_no_solution(released_homework):
+    with zipfile.ZipFile(released_homework / "results/homework5/handout.zip") as handout:
+        names = handout.namelist()
+        text = "".join(handout.read(name).decode() for name in names if not name.endswith(".csv"))
+    assert {name.split("/")[0] for name in names} == {
+        "README.md",
+        "classeval",
+        "data",
+        "environment.yml",
+        "notebooks",
+        "pyproject.toml",
+    }
+    assert sum(name.endswith(".ipynb") for name in names) == 6
+    lines = [line.strip() for answer in reference_answers().values() for line in answer.splitlines()]
+    secrets = [json.dumps(line)[1:-1] for line in lines if len(line) > 30 and not line.startswith("def ")]
+    assert [secret for secret in [*secrets, "_hidden.", "**1 point:**", "0.4484", "12.16"] if secret in text] == []
+
+
+def test_a_filled_in_handout_validates_without_the_grader(released_homework, blank_homework, tmp_path):
+    with zipfile.ZipFile(released_homework / "results/homework5/handout.zip") as handout:
+        handout.extractall(tmp_path)
+    answers = reference_answers() | dict.fromkeys(["q2d", "q4d", "q5d", "q6d"], "Words.")
+    answers["q1a"] += f"\nassert ce.__file__.startswith({str(tmp_path)!r})"
+    answers["q1a"] = "\n".join(reversed(answers["q1a"].splitlines()))
+    write_files(tmp_path, {"notebooks/homework5.ipynb": filled_in(blank_homework, answers)})
+    command = [sys.executable, "-m", "nbgrader", "validate", "notebooks/homework5.ipynb"]
+    shown = subprocess.run(
+        command,
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert "Success!" in shown.stdout
+
+
+def test_every_list_of_dependencies_agrees():
+    def listed(folder):
+        pip = set(tomllib.loads((folder / "pyproject.toml").read_text())["project"]["dependencies"])
+        conda = set(
+            re.findall(
+                r"- (\S+>=\S+)", (folder / "environment.yml").read_text().replace("matplotlib-base", "matplotlib")
+            )
+        )
+        assert pip <= conda
+        return pip
+
+    assert listed(ROOT / "autograder/release/student") <= listed(ROOT)

@@ -1,0 +1,190 @@
+"""Running again: after a change, after marking, after a kill, and after the grader's own failure."""
+
+import errno
+import itertools
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from support import QUIZ, Graded, after, autograder, code, edited, grade, mark, write_files
+
+from autograder import files, pipeline
+from autograder.course import Course, locked
+from autograder.lms.sheet import Columns
+from autograder.record.gradebook import Book
+from autograder.run.launch import can_fork
+
+
+@pytest.fixture
+def answered(solved_quiz):
+    return edited(solved_quiz, why="They catch slips.")
+
+
+@pytest.fixture
+def inbox(tmp_path, answered):
+    return write_files(tmp_path / "in", {"ada.ipynb": answered, "ben/renamed.ipynb": answered})
+
+
+def export(root):
+    pipeline.export(Course(root), "quiz", None, Columns())
+    return Graded(root, "quiz")
+
+
+def test_only_what_changed_is_run_again(quiz, inbox, answered):
+    first = grade(quiz, inbox)
+    assert grade(quiz, inbox).run.graded == grade(quiz).run.graded == 0
+    assert grade(quiz, force=True).rows == first.rows
+    write_files(inbox, {"ada.ipynb": edited(answered, total="total = 1")})
+    again = grade(quiz, inbox)
+    assert (again.run.graded, again["ada"]["auto_score"], again["ben"]) == (1, "6", first["ben"])
+    (earlier,) = quiz.glob(".autograder/quiz/earlier/ada/*/quiz/quiz.ipynb")
+    assert earlier.read_bytes() == (inbox / "ben/renamed.ipynb").read_bytes()
+
+
+def test_what_is_passed_in_is_not_changed(quiz, inbox):
+    before = {name: path.read_bytes() for name, path in files.files_under(inbox).items()}
+    grade(quiz, inbox)
+    assert {name: path.read_bytes() for name, path in files.files_under(inbox).items()} == before
+
+
+def test_a_changed_assignment_is_graded_again_and_never_exported_stale(quiz, inbox):
+    grade(quiz, inbox)
+    mark(quiz, "ada", "why", 1)
+    mark(quiz, "ben", "why", 1)
+    write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, t2="assert total == 13")})
+    graded = grade(quiz, inbox / "ada.ipynb")
+    assert (graded["ada"]["score"], graded["ben"]["score"]) == ("7", "")
+    assert grade(quiz)["ben"]["score"] == "7"
+
+
+def test_marks_stay_on_unchanged_answers_only(quiz, inbox, answered):
+    grade(quiz, inbox)
+    for student in ("ada", "ben"):
+        mark(quiz, student, "why", 0.5, "Say more.")
+    assert export(quiz)["ada"]["score"] == "9.5"
+    write_files(
+        inbox, {"ada.ipynb": edited(answered, total="total = 1"), "ben/renamed.ipynb": edited(answered, why="New.")}
+    )
+    for graded in (grade(quiz, inbox), grade(quiz, inbox, force=True)):
+        assert graded["ada"]["score"] == "6.5" and "Say more." in graded.page("ada")
+        assert graded["ben"]["status"] == "needs_marking"
+        assert "Earlier mark: 0.5. Earlier comment: Say more." in graded["ben"]["note"]
+    mark(quiz, "ben", "why", 1)
+    assert export(quiz)["ben"]["score"] == "10"
+
+
+def test_an_override_does_not_outlive_the_code_that_it_was_for(quiz, solved_quiz, tmp_path):
+    inbox = write_files(tmp_path / "in", {"ada.ipynb": edited(solved_quiz, total="total = 11")})
+    grade(quiz, inbox)
+    mark(quiz, "ada", "t2", 1)
+    assert grade(quiz, inbox, force=True)["ada"]["score"] == "7"
+    write_files(inbox, {"ada.ipynb": solved_quiz})
+    for graded in (grade(quiz, inbox), grade(quiz, inbox, force=True)):
+        assert (graded["ada"]["auto_score"], graded["ada"]["status"]) == ("9", "needs_marking")
+        assert "Earlier mark: 1" in graded["ada"]["note"]
+
+
+def test_a_resolved_doubt_stays_resolved(quiz, solved_quiz, tmp_path):
+    inbox = write_files(tmp_path / "in", {"ada.ipynb": edited(solved_quiz, total="import absent_package")})
+    assert grade(quiz, inbox)["ada"]["score"] == ""
+    for grade_id in ("t2", "why"):
+        mark(quiz, "ada", grade_id, None)  # Formgrader's Resolve button
+    assert grade(quiz, inbox, force=True)["ada"]["score"] == "6"
+
+
+def test_an_unreadable_resubmission_loses_no_mark(quiz, inbox, answered):
+    grade(quiz, inbox)
+    mark(quiz, "ada", "why", 1)
+    assert grade(quiz, write_files(inbox, {"ada.ipynb": ""}))["ada"]["score"] == ""
+    assert grade(quiz, write_files(inbox, {"ada.ipynb": answered}))["ada"]["score"] == "10"
+
+
+@pytest.mark.parametrize(
+    "lost", ["gradebook.db", "autograded/ada/quiz/quiz.ipynb", ".autograder/quiz/records/ada.json"]
+)
+def test_a_lost_file_is_made_again(quiz, inbox, lost):
+    first = grade(quiz, inbox)
+    (quiz / lost).unlink()
+    assert grade(quiz, inbox).rows == first.rows
+    assert (quiz / lost).exists()
+
+
+def test_a_second_grader_is_refused(quiz, inbox):
+    with locked(quiz):
+        result = autograder("grade", inbox, cwd=quiz)
+    assert result.returncode and "already running" in result.stderr and "Traceback" not in result.stderr
+
+
+def test_the_graders_own_failure_is_not_a_zero(quiz, inbox, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("autograder.grading.judge_tests", lambda *_: 1 / 0)
+        graded = grade(quiz, inbox)
+    assert (graded.run.failed, graded["ada"]["score"], graded["ada"]["auto_score"]) == (2, "", "")
+    assert "Grader's fault" in graded["ada"]["note"]
+    assert grade(quiz, inbox)["ada"]["auto_score"] == "9"
+
+
+def test_a_full_disk_at_any_write_leaves_no_wrong_grade(released_quiz, answered, tmp_path, monkeypatch):
+    marked = shutil.copytree(released_quiz, tmp_path / "marked")
+    grade(marked, write_files(tmp_path / "old", {"ada.ipynb": answered}))
+    mark(marked, "ada", "why", 1)
+    inbox = write_files(tmp_path / "new", {"ada.ipynb": edited(answered, why="Changed.", total="total = 1")})
+    for fail_at in itertools.count(1):
+        course, calls = shutil.copytree(marked, tmp_path / str(fail_at)), itertools.count(1)
+
+        def failing(function, calls=calls, fail_at=fail_at):
+            def call(*arguments):
+                if next(calls) == fail_at:
+                    raise OSError(errno.ENOSPC, "No space left on device")
+                return function(*arguments)
+
+            return call
+
+        with monkeypatch.context() as patch:
+            patch.setattr(files, "write", failing(files.write))
+            patch.setattr(Book, "write", failing(Book.write))
+            try:
+                grade(course, inbox)
+                break
+            except OSError:
+                pass
+        assert export(course)["ada"]["score"] == ("10" if fail_at == 1 else "")
+        row = grade(course, inbox)["ada"]
+        assert (row["auto_score"], row["score"]) == ("6", "") and "Earlier mark: 1" in row["note"]
+    assert fail_at > 5
+
+
+@pytest.mark.skipif(not can_fork(), reason="needs Linux")
+def test_killed_at_random_moments(quiz, answered, tmp_path):
+    slow = after(code("import subprocess, time; subprocess.Popen(['sleep', '271.828']); time.sleep(0.05)"))
+    inbox = write_files(
+        tmp_path / "in", {f"s{n}.ipynb": edited(answered, t1=slow, total=f"total = {10 + n % 3}") for n in range(24)}
+    )
+    grade(quiz, inbox / "s0.ipynb")
+    mark(quiz, "s0", "why", 1)
+    unbroken = grade(shutil.copytree(quiz, tmp_path / "unbroken"), inbox)
+    chance, scratch = random.Random(0), tmp_path / "scratch"
+    scratch.mkdir()
+    for kill in (os.kill, os.killpg) * 3:
+        started = time.time()
+        command = [sys.executable, "-m", "autograder", "grade", inbox, "--force"]
+        grader = subprocess.Popen(command, cwd=quiz, start_new_session=True, env=os.environ | {"TMPDIR": str(scratch)})
+        while grader.poll() is None and not any(
+            path.stat().st_mtime > started for path in quiz.glob("autograded/*/quiz")
+        ):
+            time.sleep(0.02)
+        time.sleep(chance.uniform(0, 0.6))
+        kill(grader.pid, signal.SIGKILL) if grader.poll() is None else None
+        grader.wait()
+    assert grade(quiz, inbox).rows == unbroken.rows
+    assert unbroken["s0"]["score"] == "7"
+    assert not [
+        process for process in psutil.process_iter(["cmdline"]) if {"271.828"} & set(process.info["cmdline"] or ())
+    ]
+    assert not list(scratch.iterdir())

@@ -1,0 +1,107 @@
+"""The homework's visible checks, and the comparison that the lessons and the judge share."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+import seaborn as sns
+from pytest import approx
+
+import classeval as ce
+from classeval.checks import figures
+from classeval.checks.compare import diagnose
+from classeval.checks.slips import auc_slips, rate_slips
+
+LECTURE = ce.ConfusionMatrix(tp=602, fp=324, fn=588, tn=3108)
+
+
+@pytest.mark.parametrize(
+    ("rate", "given", "name"),
+    [
+        ("sensitivity", 0.650, "predicted total"),
+        ("specificity", 0.841, "predicted total"),
+        ("sensitivity", 0.906, "other class"),
+        ("sensitivity", 0.494, "complement"),
+        ("specificity", 0.094, "complement"),
+        ("sensitivity", 50.6, "percent"),
+        ("no_information_rate", 0.5, "one half"),
+        ("no_information_rate", 0.257, "smaller class"),
+        ("no_information_rate", 0.800, "predicted class"),
+    ],
+)
+def test_the_lectures_slips(rate, given, name):
+    assert diagnose(given, getattr(LECTURE, rate), rate_slips(LECTURE, rate)).slip.name == name
+
+
+def test_auc_slips():
+    values = {slip.name: slip.value for slip in auc_slips([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1])}
+    assert values == {"reversed": 0.125, "ties ignored": 0.75, "ties in full": 1, "hard labels": 0.75, "percent": 87.5}
+
+
+@pytest.mark.parametrize(
+    "given", [[0.25, 1], (0.25, 1.0), np.array([[0.25], [1]]), pd.Series([0.25, 1], index=["a", "b"])]
+)
+def test_containers_do_not_matter(given):
+    assert diagnose(given, [0.2504, 1]).right
+
+
+@pytest.mark.parametrize("given", [0.251, np.nan, np.inf, None, "0.25", [0.25, 0.25], [], 10**400, object()])
+def test_wrong_values_are_wrong(given):
+    assert not diagnose(given, 0.25).right
+
+
+@pytest.mark.parametrize(
+    ("answer", "check", "told"),
+    [
+        ("", "proportion('x')", "✗ x: not attempted"),
+        ("x = 39.4", "proportion('x')", "✗ x: wrong form"),
+        ("x = '0.4'", "proportion('x')", "✗ x: wrong form"),
+        ("x = map(float, [0, 1])", "proportions('x', length=2)", "✗ x: wrong form"),
+        ("x = 2.5", "count('x')", "✗ x: wrong form"),
+        ("x = 'free'", "words('x')", "✗ x: wrong form"),
+        ("x = 3", "boxplot('x')", "✗ x: wrong form"),
+        ("x = 0.99", "proportion('x')", "✓ x is one number between 0 and 1. Whether it is right is checked only"),
+        ("def f(x): raise NotImplementedError()", "example('f', [1], gives=2)", "✗ f: not attempted"),
+        ("def f(x): return 3", "example('f', [1], gives=2)", "should give 2"),
+        ("def f(x): return 1 / 0", "example('f', [1], gives=2)", "raised ZeroDivisionError"),
+        (
+            "def f(x): return 2",
+            "example('f', [1], gives=2, untested='zero')",
+            "✓ f works on the small example. Grading also tries zero",
+        ),
+        (
+            "from classeval import roc_auc as f",
+            "example('f', [[0, 1], [0, 1]], gives=1, from_scratch=True)",
+            "from scratch",
+        ),
+        ("def f(x):\n import sklearn.metrics.cluster\n return 2", "example('f', [1], gives=2, from_scratch=True)", "✓"),
+    ],
+)
+def test_visible_checks(answer, check, told, capsys):
+    exec(f"{answer}\nfrom classeval.checks import visible\nvisible.{check}", {"__name__": "__main__"})
+    shown = capsys.readouterr()
+    assert told in (shown.out if told.startswith("✓") else shown.err)  # Validate looks at stderr
+
+
+ROWS = pd.DataFrame({"kind": ["real"] * 5 + ["spam"] * 5, "p": [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.9, 1]})
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda: sns.boxplot(ROWS, x="kind", y="p"),
+        lambda: sns.boxplot(ROWS, y="kind", x="p", hue="kind", legend=True, fill=False),
+        lambda: sns.stripplot(ROWS, x="kind", y="p", ax=sns.boxplot(ROWS, x="kind", y="p", showmeans=True)),
+        lambda: sns.boxplot(ROWS, hue="kind", y="p"),
+        lambda: sns.catplot(ROWS, x="kind", y="p", kind="box"),
+        lambda: ROWS.boxplot("p", by="kind"),
+        lambda: ROWS.plot.box(by="kind"),
+        lambda: ROWS.plot.box(by="kind", patch_artist=True).iloc[0].axhspan(0.5, 1).figure,
+        lambda: ce.plot_probabilities(ROWS["kind"], ROWS["p"], event="spam", kind="box"),
+    ],
+)
+def test_boxes_are_read_whoever_drew_them(draw):
+    plt.close("all")
+    assert np.array(figures.boxes(draw())["quartiles"]) == approx(np.array([[0.1, 0.3], [0.6, 0.9]]))
+    plt.close("all")
