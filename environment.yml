@@ -26,6 +26,7 @@ dependencies:
   - scipy>=1.13
   - seaborn>=0.13.2
   - statsmodels>=0.14.4
+  - threadpoolctl>=3.1
   - typer>=0.16
   - hypothesis>=6.100
   - pytest>=8.2

@@ -1,5 +1,6 @@
 """The course's tables."""
 
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -21,4 +22,9 @@ def load_data(name: str) -> pd.DataFrame:
     """
     if name not in TABLES:
         raise ClassevalError(f"There is no table called {name!r}. Choose from {', '.join(map(repr, TABLES))}.")
+    return _read(name).copy()
+
+
+@cache
+def _read(name: str) -> pd.DataFrame:
     return pd.read_csv(DATA_FOLDER / f"{name}.csv")

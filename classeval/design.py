@@ -25,15 +25,11 @@ class Design:
     formula: str
     event: Hashable | None
     variables: pd.DataFrame  # the predictors' own columns, before any coding
-    spec: Any  # formulaic's recipe for coding other rows in the same way
+    names: list[str]  # of the matrix's columns
+    spec: Any  # formulaic's recipe for coding other rows in the same way; None when the columns need no coding
     matrix: np.ndarray
     is_event: np.ndarray
     complete: np.ndarray  # which rows of the original table these are
-
-    @property
-    def names(self) -> list[str]:
-        """One name per column of the matrix."""
-        return list(self.spec.column_names)
 
     def describe(self) -> str:
         """The formula, the event, and how many rows were used and dropped."""
@@ -44,7 +40,7 @@ class Design:
     def split(self, held_out: np.ndarray) -> tuple["Design", np.ndarray]:
         """The training rows' design, and the held-out rows' matrix."""
         spec, matrix = self.spec, self.matrix
-        if spec.transform_state:  # scale(), splines and their like must learn from the training rows alone
+        if spec and spec.transform_state:  # scale(), splines and their like must learn from the training rows alone
             with _explained(self.formula):
                 learned = spec.update(transform_state={}).get_model_matrix(self.variables[~held_out], context=_NUMPY)
                 spec = learned.model_spec
@@ -55,8 +51,8 @@ class Design:
     def code(self, data: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Which rows of another table can be scored, and their matrix."""
         variables = _select(data, list(self.variables))
-        usable = np.array(variables.notna().all(axis=1))
-        for name in self.variables.select_dtypes(exclude=["number", "bool"]):
+        usable = ~variables.isna().to_numpy(dtype=bool).any(axis=1)
+        for name in self.variables.columns[[dtype == "category" for dtype in self.variables.dtypes]]:
             unseen = usable & ~variables[name].isin(self.variables[name].unique()).to_numpy(dtype=bool)
             if unseen.any():
                 levels = ", ".join(map(repr, variables[name][unseen].unique()[:6]))
@@ -64,9 +60,13 @@ class Design:
                 usable &= ~unseen
         if not usable.any():
             return usable, np.empty((0, len(self.names)))
+        variables = _plain(variables[usable])
+        for name, before, now in zip(variables, self.variables.dtypes, variables.dtypes, strict=True):
+            if now == "category" and before != "category":
+                raise ClassevalError(f"{name} held numbers when the model was fitted, but here it holds text.")
         with _explained(self.formula):
-            coded = self.spec.get_model_matrix(_plain(variables[usable]), context=_NUMPY)
-        return usable, _finite(coded)
+            matrix = self.spec.get_model_matrix(variables, context=_NUMPY) if self.spec else _as_they_are(variables)
+        return usable, _finite(matrix, self.names)
 
 
 def build_design(formula: str, data: pd.DataFrame, event: Hashable | None) -> Design:
@@ -84,8 +84,8 @@ def build_design(formula: str, data: pd.DataFrame, event: Hashable | None) -> De
     named = _columns_named(terms, data.columns)
     if outcome in named:
         raise ClassevalError(f"{outcome} is the outcome, so it cannot also be a predictor.")
-    variables = _select(data, sorted(named))
-    complete = np.asarray(variables.notna().all(axis=1).to_numpy(dtype=bool) & labels.notna().to_numpy())
+    variables = _select(data, named)
+    complete = ~variables.isna().to_numpy(dtype=bool).any(axis=1) & labels.notna().to_numpy()
     if not complete.any():
         raise ClassevalError("No row is complete: each lacks a value that the formula needs. See data.isna().sum().")
     is_event = as_events(labels[complete], event, name=outcome)
@@ -94,21 +94,30 @@ def build_design(formula: str, data: pd.DataFrame, event: Hashable | None) -> De
             f"{outcome} is {labels[complete].tolist()[0]!r} in every complete row; a model needs both."
         )
     variables = _plain(variables[complete])
-    with _explained(formula):
-        coded = terms.get_model_matrix(variables, context=_NUMPY, output="numpy", na_action="ignore")
-    return Design(formula, event, variables, coded.model_spec, _finite(coded), is_event, complete)
+    only_sums = [[factor.expr for factor in term.factors] for term in terms] == [["1"], *([name] for name in named)]
+    if only_sums and all(dtype.kind in "fiub" for dtype in variables.dtypes):  # the usual case, and several times faster
+        names, spec, matrix = ["Intercept", *named], None, _as_they_are(variables)
+    else:
+        with _explained(formula):
+            matrix = terms.get_model_matrix(variables, context=_NUMPY, output="numpy", na_action="ignore")
+        names, spec = list(matrix.model_spec.column_names), matrix.model_spec
+    return Design(formula, event, variables, names, spec, _finite(matrix, names), is_event, complete)
 
 
-def _columns_named(terms: Any, columns: pd.Index) -> set[str]:
+def _as_they_are(variables: pd.DataFrame) -> Any:
+    return np.column_stack([np.ones(len(variables)), variables.to_numpy(dtype=float)])
+
+
+def _columns_named(terms: Any, columns: pd.Index) -> list[str]:
     """formulaic's own list misses the columns inside scale() and misreads names that hold a dot."""
-    named = set()
+    named = []
     for factor in (factor for term in terms for factor in term.factors):
         if factor.eval_method.value == "lookup":
-            named.add(factor.expr)
+            named.append(factor.expr)
         else:
             words = re.findall(r"`([^`]+)`|(?<![\w.])(\w+)\b(?![(=])", factor.expr)
-            named |= {quoted or bare for quoted, bare in words if (quoted or bare) in columns}
-    return named
+            named += [quoted or bare for quoted, bare in words if (quoted or bare) in columns]
+    return list(dict.fromkeys(named))
 
 
 def _select(data: pd.DataFrame, names: list[str]) -> pd.DataFrame:
@@ -139,10 +148,10 @@ def _plain(variables: pd.DataFrame) -> pd.DataFrame:
     return variables.assign(**changed) if changed else variables
 
 
-def _finite(coded: Any) -> np.ndarray:
+def _finite(coded: Any, names: list[str]) -> np.ndarray:
     matrix = np.asarray(coded, dtype=float)
     if not (finite := np.isfinite(matrix).all(axis=0)).all():
-        name = coded.model_spec.column_names[finite.argmin()]
+        name = names[finite.argmin()]
         raise ClassevalError(f"{name} is infinite or undefined in some rows (the log of 0 is a common cause).")
     return matrix
 

@@ -7,6 +7,8 @@ intercept: the same scale as R's glmnet. Coefficients are reported on the predic
 import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -40,23 +42,32 @@ class LassoModel(LinearClassifier):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LassoTuning(Viewable):
-    """`results` has a row per penalty, falling. `path` has the coefficients, fitted on all rows, at each penalty."""
+    """`scores` has the mean and std_err of the metric over the folds, with a row per penalty, falling."""
 
     design: Design
     metric: str
-    results: pd.DataFrame
-    path: pd.DataFrame
+    scores: pd.DataFrame
+
+    @cached_property
+    def path(self) -> pd.DataFrame:
+        """The coefficients at each penalty, fitted on all rows."""
+        return pd.DataFrame(_path(self.design, self.scores.index.to_numpy(), _FOR_READING), self.scores.index, self.design.names)
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """A row per penalty: penalty, mean, std_err, and nonzero, the number of predictors kept."""
+        return self.scores.assign(nonzero=np.count_nonzero(self.path.iloc[:, 1:], axis=1)).reset_index()
 
     @property
     def best_penalty(self) -> float:
         """The penalty with the highest mean; of equals, the largest."""
-        return float(self.results["penalty"][self.results["mean"].idxmax()])
+        return float(self.scores["mean"].idxmax())
 
     @property
     def one_se_penalty(self) -> float:
         """The largest penalty whose mean is within one standard error of the best."""
-        best = self.results.loc[self.results["mean"].idxmax()]
-        return float(self.results["penalty"][self.results["mean"] >= best["mean"] - best["std_err"]].max())
+        best = self.scores.loc[self.best_penalty]
+        return float(self.scores.index[self.scores["mean"] >= best["mean"] - best["std_err"]].max())
 
     def model(self, penalty: float) -> LassoModel:
         """The model at one penalty, fitted on all rows."""
@@ -124,10 +135,7 @@ def tune_lasso(
             f"Fewer than two folds hold the classes that {metric} needs. Mix the classes, or give a count."
         )
     warn_of_gaps(per_fold)
-    path = _path(design, grid, _FOR_READING)
-    results = summarise(per_fold).assign(nonzero=np.count_nonzero(path[:, 1:], axis=1))
-    results.insert(0, "penalty", grid)
-    return LassoTuning(design, metric, results, pd.DataFrame(path, pd.Index(grid, name="penalty"), design.names))
+    return LassoTuning(design, metric, summarise(per_fold).set_axis(pd.Index(grid, name="penalty")))
 
 
 def _model(design: Design, penalty: float) -> LassoModel:
@@ -158,6 +166,13 @@ def _default_penalties(design: Design) -> np.ndarray:
     return np.geomspace(largest, largest / 1000, 30)
 
 
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 def _path(design: Design, penalties: np.ndarray, tolerance: float) -> np.ndarray:
     """One row of coefficients per penalty; the penalties must be falling."""
     from glum import GeneralizedLinearRegressor
@@ -172,7 +187,8 @@ def _path(design: Design, penalties: np.ndarray, tolerance: float) -> np.ndarray
         solver = GeneralizedLinearRegressor(
             family="binomial", l1_ratio=1, alpha=penalties[active].tolist(), alpha_search=True, gradient_tol=tolerance
         )
-        with warnings.catch_warnings():
+        # On tables of this size more threads gain nothing, and on a shared machine they slow the fit thirtyfold.
+        with _thread_pools().limit(limits=1), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # glum also warns of inner steps that later steps make good
             solver.fit(standardised, design.is_event.astype(float))
         if solver.n_iter_ >= solver.max_iter:

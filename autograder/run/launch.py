@@ -26,6 +26,8 @@ _SETTINGS = {
     "PYTHONBREAKPOINT": "0",
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),  # reuse freed memory: fresh pages are slow to touch after a fork
+    "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
     "JOBLIB_MULTIPROCESSING": "0",
     "PIP_NO_INDEX": "1",
     "PIP_DRY_RUN": "1",

@@ -19,13 +19,21 @@ from autograder.run.worker import serve
 
 # The first use of these libraries costs far more than the second, so the first happens here, on made-up numbers.
 _WARM_UP = {
-    "matplotlib.pyplot": "import matplotlib.pyplot as plt; plt.plot([0, 1], label='a'); plt.legend(); plt.show()",
+    "matplotlib.pyplot": """
+import autograder.run.pictures, matplotlib.pyplot as plt
+plt.plot([0, 1], label="a"); plt.legend(); plt.xlabel("a"); plt.ylabel("b")
+autograder.run.pictures.install(get_ipython())
+plt.show()
+""",
     "seaborn": "import seaborn; seaborn.boxplot(x=['a', 'b'], y=[1, 2]); plt.show()",
     "classeval": """
-import classeval.checks.hidden, classeval.checks.visible, io, pandas, statsmodels.formula.api
+import classeval.checks.hidden, classeval.checks.visible, io, pandas, sklearn.linear_model, statsmodels.formula.api
 rows = pandas.read_csv(io.StringIO("x,y\\n" + "1,a\\n2,b\\n3,a\\n4,b\\n" * 5))
 classeval.fit_logistic("y ~ x", rows, event="b").augment(rows)
 classeval.tune_lasso("y ~ .", rows, event="b", folds=2, penalties=[0.01])
+statsmodels.formula.api.ols("x ~ y", rows).fit()
+sklearn.linear_model.LogisticRegression().fit(rows[["x"]], rows["y"])
+rows.boxplot("x", by="y")
 rows
 """,
 }
@@ -64,6 +72,7 @@ def _warm_shell(libraries: list[str]) -> Shell:
         shell.execute(_WARM_UP.get(library, "pass"), Outputs(), is_test=False)
     shell.reset(new_session=True)
     gc.freeze()  # so that collecting garbage in a worker does not copy every shared page
+    gc.set_threshold(20_000)
     gc.enable()
     return shell
 

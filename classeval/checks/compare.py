@@ -52,6 +52,8 @@ def _explains(slip: Slip, given: Any, tolerance: float) -> bool:
 
 def matches(given: Any, right: Any, tolerance: float) -> bool:
     """Whether two plain values agree, number by number, to within `tolerance`."""
+    if type(given) is type(right) is float:
+        return right - tolerance <= given <= right + tolerance
     if isinstance(right, dict):
         named = {key.lower(): value for key, value in given.items()} if isinstance(given, dict) else {}
         return all(matches(named.get(key.lower()), value, tolerance) for key, value in right.items())

@@ -23,7 +23,8 @@ UNREADABLE = "<wrong form>"
 # Read once, so that a notebook which clears its environment still reports.
 _GRADING = os.environ.get("NBGRADER_EXECUTION") == "autograde"
 
-_tried: dict[str, Callable[[Any], dict[str, Any]]] = {}  # how each function that came through its calls was tried
+# For each function that came through its calls: what it gave, and the way to put another through the same calls.
+_tried: dict[str, tuple[Any, Callable[[Any], dict[str, Any]]]] = {}
 _set_aside: dict[str, Any] = {}  # the student's own functions that a stand-in has replaced
 
 
@@ -40,10 +41,10 @@ def report_calls(
     """Report what a function returns for each tuple of arguments. Lists are passed to it as arrays."""
 
     def attempt(function: Any) -> dict[str, Any]:
-        calls = [call(function, arguments) for arguments in inputs]
+        calls = [call(function, arguments, watch=from_scratch) for arguments in inputs]
         if function is MISSING or all(isinstance(one.error, NotImplementedError) for one in calls):
             return {"missing": True}
-        if from_scratch and (library := next((one.ready_made for one in calls if one.ready_made), None)):
+        if library := next((one.ready_made for one in calls if one.ready_made), None):
             return {"ready_made": library}
         entry: dict[str, Any] = {"value": [UNREADABLE if one.error else _tidied(tidy, one.value) for one in calls]}
         if failed := next((one for one in calls if one.error), None):
@@ -58,7 +59,7 @@ def report_calls(
             entry["alternative"] = attempt(look_up(name))
         finally:
             namespace().update(stand_ins)
-    _tried[name] = attempt
+    _tried[name] = entry.get("value"), attempt
     _send(name, entry)
 
 
@@ -92,9 +93,9 @@ def put_right_function(name: str, right: Callable[..., Any]) -> None:
     def _stand_in(*arguments: Any, **options: Any) -> Any:
         return right(*arguments, **options)
 
-    if attempt := _tried.get(name):
-        own = look_up(name)
-        if matches(attempt(own).get("value"), attempt(_stand_in)["value"], THREE_DECIMALS):
+    if name in _tried:
+        own, (results, attempt) = look_up(name), _tried[name]
+        if matches(results, attempt(_stand_in)["value"], THREE_DECIMALS):
             return
         if own is not MISSING:
             _set_aside[name] = own

@@ -61,30 +61,33 @@ class Call:
         return (traceback.StackSummary.extract(own[-1:])[0].line or "") if own else ""
 
 
-def call(function: Callable[..., Any], arguments: Sequence[Any]) -> Call:
-    """Call with each list as a fresh array or, for a function that cannot take arrays, as a Series or a list."""
+def call(function: Callable[..., Any], arguments: Sequence[Any], *, watch: bool) -> Call:
+    """Call with each list as a fresh array or, for a function that cannot take arrays, as a Series or a list.
+
+    With `watch`, note whether a ready-made metric does the work, under whatever name.
+    """
     attempts = []
     for container in (np.array, pd.Series, list):
         fresh = [container(item) if isinstance(item, list) else copy.deepcopy(item) for item in arguments]
-        attempts.append(_watched(function, fresh))
+        attempts.append(_call_once(function, fresh, watch))
         if attempts[-1].error is None:
             return attempts[-1]
     return attempts[0]
 
 
-def _watched(function: Callable[..., Any], arguments: list[Any]) -> Call:
+def _call_once(function: Callable[..., Any], arguments: list[Any], watch: bool) -> Call:
     used = []
 
-    def watch(frame: FrameType, event: str, _: Any) -> None:
-        module, name = str(frame.f_globals.get("__name__")), frame.f_code.co_name
-        if event == "call" and module.startswith(_READY_MADE) and name not in ("classify", "<module>"):
+    def note_ready_made(frame: FrameType, *_: Any) -> None:
+        module = frame.f_globals.get("__name__") or ""
+        if module.startswith(_READY_MADE) and frame.f_code.co_name not in ("classify", "<module>"):
             callers = {caller.f_code.co_name for caller, _ in traceback.walk_stack(frame)}
             if not callers & {"_find_and_load", "_stand_in"}:  # an import, or a stand-in, is not the student's call
                 used.append(module.partition(".")[0])
 
-    previous = sys.getprofile()
+    previous = sys.gettrace()
     with undisturbed(), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-        sys.setprofile(watch)
+        sys.settrace(note_ready_made if watch else previous)
         try:
             result = function(*arguments)
             return Call(
@@ -93,4 +96,4 @@ def _watched(function: Callable[..., Any], arguments: list[Any]) -> Call:
         except (Exception, SystemExit) as error:
             return Call(error=error)
         finally:
-            sys.setprofile(previous)
+            sys.settrace(previous)

@@ -63,6 +63,8 @@ def rate_slips(table: ConfusionMatrix, rate: str) -> list[Slip]:
             slip("complement", 1 - right),
             slip("grand total", getattr(table, _NUMERATOR[rate]) / table.total),
         ]
+        if rate.startswith("false_"):  # for an error rate, the wrong total and the wrong way round differ
+            slips.append(slip("predicted total", 1 - (table.precision if rate == "false_positive_rate" else table.npv)))
     return [*slips, slip("percent", 100 * right)]
 
 

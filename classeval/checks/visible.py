@@ -73,13 +73,13 @@ def example(
 ) -> None:
     """The function must give `gives` on one small example. `tidy` removes differences that do not matter."""
     function = look_up(name)
-    result = call(function, arguments)
+    result = call(function, arguments, watch=from_scratch)
     shown = f"{name}({', '.join(map(repr, arguments))})"
     if function is MISSING or isinstance(result.error, NotImplementedError):
         _fail(f"{name}: not attempted yet.")
     elif result.error:
         _fail(f"{name}: {shown} raised {type(result.error).__name__}: {result.error}\n  at: {result.failing_line}")
-    elif from_scratch and result.ready_made:
+    elif result.ready_made:
         _fail(f"{name}: wrong form. It calls {result.ready_made} to do the work, and this question is from scratch.")
     elif not _holds(lambda value: matches(tidy(value), tidy(plain(gives)), THREE_DECIMALS), result.value):
         _fail(f"{name}: wrong form or value. {shown}\n  should give {gives!r}\n  but gives   {result.value!r:.300}")

@@ -20,6 +20,7 @@ LECTURE = ce.ConfusionMatrix(tp=602, fp=324, fn=588, tn=3108)
     [
         ("sensitivity", 0.650, "predicted total"),
         ("specificity", 0.841, "predicted total"),
+        ("false_positive_rate", 0.350, "predicted total"),
         ("sensitivity", 0.906, "other class"),
         ("sensitivity", 0.494, "complement"),
         ("specificity", 0.094, "complement"),

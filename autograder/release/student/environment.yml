@@ -17,6 +17,7 @@ dependencies:
   - scipy>=1.13
   - seaborn>=0.13.2
   - statsmodels>=0.14.4
+  - threadpoolctl>=3.1
   - pip
   - pip:
       - -e .
