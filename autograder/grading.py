@@ -4,7 +4,6 @@ import ast
 import re
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from nbgrader.utils import parse_utc
@@ -81,15 +80,15 @@ class Grader:
 
     def __init__(self, course: Course, assignment: Assignment, runner: Runner) -> None:
         self._course, self._assignment, self._runner = course, assignment, runner
+        self._rubric: dict[str, Question] = {}
         self.fingerprint = files.digest([assignment.digest, repr(runner.limits.values())])
 
-    @cached_property
-    def _rubric(self) -> "dict[str, Question]":
-        if not any(master.key for master in self._assignment.masters):
-            return {}
-        from autograder.judge.rubric import load_rubric
+    def load_rubric(self) -> None:
+        """Call before `grade`. It is slow, and a run with nothing to grade does without it."""
+        if any(master.key for master in self._assignment.masters):
+            from autograder.judge.rubric import load_rubric
 
-        return load_rubric(self._course.marking_file(self._assignment.name))
+            self._rubric = load_rubric(self._course.marking_file(self._assignment.name))
 
     def grade(self, submission: Submission, entries: list[Entry], record: Record) -> Result:
         """Fill in `record`, which already says whose it is and carries any notes from when the files first arrived."""

@@ -126,6 +126,7 @@ class _Batch:
                 self._runner.warm_up()
                 waiting.append(submission)
         if waiting:
+            self._grader.load_rubric()  # while the template is still loading its libraries
             self._runner.start()
         # A kill from here on must not leave a grade standing for work that has since been replaced.
         for submission in waiting:

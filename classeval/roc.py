@@ -128,13 +128,15 @@ def roc_curve(truth: Column, score: Column, *, event: Hashable | None = None) ->
     """
     is_event, scores = events_and_scores(truth, score, event)
     _require_both_classes(is_event)
-    ordered = np.sort(scores)
-    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
-    distinct = ordered[starts]
-    events_at = np.bincount(np.searchsorted(distinct, np.sort(scores.compress(is_event))), minlength=len(distinct))
-    tp = np.append(0, events_at[::-1].cumsum())
-    flagged = np.append(0, len(scores) - starts[::-1])
-    return RocCurve(thresholds=np.append(np.inf, distinct[::-1]), tp=tp, fp=flagged - tp)
+    # Negated, so that the highest score sorts first; the added infinity is the corner where nothing is flagged.
+    ordered, events = np.append(-np.inf, -scores), -scores.compress(is_event)
+    ordered.sort()
+    events.sort()
+    flagged = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], True))
+    distinct = ordered if len(flagged) == len(ordered) else ordered[flagged]
+    tp = np.bincount(np.searchsorted(distinct, events), minlength=len(distinct))
+    np.cumsum(tp, out=tp)  # in place, here and below: on long columns new arrays cost as much as the sort
+    return RocCurve(thresholds=np.negative(distinct, out=distinct), tp=tp, fp=np.subtract(flagged, tp, out=flagged))
 
 
 @dataclass(frozen=True, repr=False)

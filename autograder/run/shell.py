@@ -191,6 +191,9 @@ class Shell(InteractiveShell):
 
     showsyntaxerror = showindentationerror = showtraceback
 
+    def _format_exception_for_storage(self, exception: BaseException) -> dict[str, Any]:
+        return {}  # IPython would spend a tenth of a second on a traceback for its history
+
     def transform_cell(self, raw_cell: str) -> str:
         self.transformed = (
             TransformerManager().transform_cell(raw_cell) if self.in_test else super().transform_cell(raw_cell)
@@ -217,7 +220,7 @@ class Shell(InteractiveShell):
         self.ast_transformers, self.ast_node_interactivity = [marker], "last_expr"
         self.user_ns[marker.name] = marker.reach
         try:
-            result = InteractiveShell.run_cell(self, source + "\n" if source.strip() else "pass")
+            result = InteractiveShell.run_cell(self, source + "\n" if source.strip() else "pass", store_history=True)
         finally:
             self.ast_transformers, self.ast_node_interactivity = theirs
             self.user_ns.pop(marker.name, None)
