@@ -142,7 +142,5 @@ def _upload_steps(course: Course, published: Published) -> list[str]:
         steps = {moodle.NAME: moodle.UPLOAD, canvas.NAME: canvas.UPLOAD}[published.worksheet.lms]
         return [step.format(**paths) for step in steps]
     if any(one.record.lms for one in published.standings):
-        return [
-            f"Download the LMS's worksheet and fill it in: {command(course, published.assignment.name, 'export --worksheet FILE')}"
-        ]
+        return [f"Fill in the LMS's worksheet: {command(course, published.assignment.name, 'export --worksheet FILE')}"]
     return [f"Hand back the pages in {paths['feedback']}. The scores are in grades.csv beside it."]

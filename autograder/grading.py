@@ -121,7 +121,9 @@ class Grader:
         record.state = "scored"
         record.notes = list(
             dict.fromkeys(
-                notes + doubts + (["A person will check the points that were lost."] if doubts and result.held else [])
+                notes
+                + doubts
+                + (["The points that were lost were passed to a person to check."] if doubts and result.held else [])
             )
         )
         for master, rebuilt, outcomes, judged in zip(masters, notebooks, runs, verdicts, strict=True):

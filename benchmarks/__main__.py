@@ -13,7 +13,9 @@ from benchmarks import commands, functions, grading
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help="functions, lessons, commands or grading; default: all")
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help="functions, lessons, commands or grading; default: all"
+    )
     parser.add_argument("--students", type=int, default=100, help="the class that both graders get")
     parser.add_argument("--scale", type=int, default=10, help="how many times larger the large class is; 0 skips it")
     parser.add_argument("--seed", type=int, default=2027, help="of the simulated inputs")

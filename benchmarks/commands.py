@@ -25,7 +25,9 @@ def lessons() -> None:
             memory.extend(child.memory_info().rss for child in psutil.Process().children())
 
         start = time.perf_counter()
-        NotebookClient(nbformat.read(path, 4), on_cell_execute=note, on_cell_executed=note).execute(stderr=subprocess.DEVNULL)
+        NotebookClient(nbformat.read(path, 4), on_cell_execute=note, on_cell_executed=note).execute(
+            stderr=subprocess.DEVNULL
+        )
         slowest = max(end - begin for begin, end in zip(moments[::2], moments[1::2], strict=True))
         row(path.stem, duration(time.perf_counter() - start), duration(slowest), f"{max(memory) / 2**20:.0f} MB")
 
@@ -33,7 +35,13 @@ def lessons() -> None:
 def run(scratch: Path, seed: int) -> None:
     heading("Command", "Time")
     course = scratch / "commands"
-    for words in (["--help"], ["demo"], ["init", course.name], ["release", "--course", course.name], ["gradescope", "--course", course.name]):
+    for words in (
+        ["--help"],
+        ["demo"],
+        ["init", course.name],
+        ["release", "--course", course.name],
+        ["gradescope", "--course", course.name],
+    ):
         row(f"`autograder {words[0]}`", duration(run_command("autograder", *words, cwd=scratch).seconds))
     download, _ = simulated_download(course, 1, seed)
     row("`autograder grade`, one student", duration(run_command("autograder", "grade", download, cwd=course).seconds))

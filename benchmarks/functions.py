@@ -69,7 +69,9 @@ def _models(random: np.random.Generator) -> None:
         size = f"{len(days):,} days"
         fit = partial(ce.fit_logistic, formula, days, event="Yes")
         compare("`fit_logistic`", size, fit, partial(_statsmodels_fit, formula, coded))
-        compare("`augment`", size, partial(fit().augment, days), partial(_statsmodels_fit(formula, coded).predict, coded))
+        compare(
+            "`augment`", size, partial(fit().augment, days), partial(_statsmodels_fit(formula, coded).predict, coded)
+        )
         validate = partial(ce.cross_validate, formula, days, event="Yes", folds=folds)
         compare("`cross_validate`", size, validate, partial(_plain_loop, formula, coded, folds))
     spam, penalties = ce.load_data("spam"), np.geomspace(10**-0.5, 10**-3.5, 30)
@@ -114,8 +116,14 @@ def _pictures(is_event: np.ndarray, score: np.ndarray) -> None:
     plt.switch_backend("agg")
     for rows in (3_000, len(score)):
         cases = is_event[:rows], score[:rows]
-        plots = {name: partial(getattr(ce, name), *cases) for name in ("plot_probabilities", "plot_rates", "plot_precision_recall", "plot_calibration")}
-        plots |= {"plot_cost": partial(ce.plot_cost, *cases, cost_fp=1, cost_fn=4), "RocCurve.plot": ce.roc_curve(*cases).plot}
+        plots = {
+            name: partial(getattr(ce, name), *cases)
+            for name in ("plot_probabilities", "plot_rates", "plot_precision_recall", "plot_calibration")
+        }
+        plots |= {
+            "plot_cost": partial(ce.plot_cost, *cases, cost_fp=1, cost_fn=4),
+            "RocCurve.plot": ce.roc_curve(*cases).plot,
+        }
         for name, plot in plots.items():
             compare(f"`{name}`", f"{rows:,}", partial(drawn, plot))
         compare("`explore_threshold`", f"{rows:,}", partial(ce.explore_threshold, *cases))

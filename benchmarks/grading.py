@@ -33,14 +33,24 @@ def run(scratch: Path, students: int, scale: int, seed: int) -> None:
         first, again, export = (run_command(*words, cwd=course) for words in (grade, grade, ("autograder", "export")))
         memory = f"grader {first.own_mb:.0f} MB, largest worker {first.child_mb:.0f} MB"
         row(f"`autograder grade`, {count:,} students", duration(first.seconds), duration(first.seconds / count), memory)
-        row("The same again, unchanged", duration(again.seconds), "", f"{again.seconds / first.seconds:.1%} of the first run")
+        row(
+            "The same again, unchanged",
+            duration(again.seconds),
+            "",
+            f"{again.seconds / first.seconds:.1%} of the first run",
+        )
         row("`autograder export`", duration(export.seconds), "", "")
         return course, first
 
     course, first = ours(students)
     for processes in (1, 2):
         seconds = _stock(released, course, processes)
-        row(f"Stock nbgrader, {processes} at a time", duration(seconds), duration(seconds / students), f"ours is {seconds / first.seconds:.1f}× as fast")
+        row(
+            f"Stock nbgrader, {processes} at a time",
+            duration(seconds),
+            duration(seconds / students),
+            f"ours is {seconds / first.seconds:.1f}× as fast",
+        )
     if scale:
         _, large = ours(scale * students)
         row(f"{scale * students:,} against {students:,}", "", "", f"{large.seconds / first.seconds:.1f}× the time")

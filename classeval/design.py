@@ -95,7 +95,9 @@ def build_design(formula: str, data: pd.DataFrame, event: Hashable | None) -> De
         )
     variables = _plain(variables[complete])
     only_sums = [[factor.expr for factor in term.factors] for term in terms] == [["1"], *([name] for name in named)]
-    if only_sums and all(dtype.kind in "fiub" for dtype in variables.dtypes):  # the usual case, and several times faster
+    if only_sums and all(
+        dtype.kind in "fiub" for dtype in variables.dtypes
+    ):  # the usual case, and several times faster
         names, spec, matrix = ["Intercept", *named], None, _as_they_are(variables)
     else:
         with _explained(formula):

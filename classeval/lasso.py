@@ -8,8 +8,7 @@ import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -51,7 +50,9 @@ class LassoTuning(Viewable):
     @cached_property
     def path(self) -> pd.DataFrame:
         """The coefficients at each penalty, fitted on all rows."""
-        return pd.DataFrame(_path(self.design, self.scores.index.to_numpy(), _FOR_READING), self.scores.index, self.design.names)
+        return pd.DataFrame(
+            _path(self.design, self.scores.index.to_numpy(), _FOR_READING), self.scores.index, self.design.names
+        )
 
     @cached_property
     def results(self) -> pd.DataFrame:

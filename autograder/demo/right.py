@@ -29,9 +29,8 @@ def confusion_counts(truth, score, threshold):
     "q2c": """
 def rates(tp, fp, fn, tn):
     n = tp + fp + fn + tn
-    return pd.Series(
-        {"accuracy": 1 - (fp + fn) / n, "sensitivity": tp / (tp + fn), "specificity": tn / (tn + fp), "nir": max(tp + fn, tn + fp) / n}
-    )
+    values = [1 - (fp + fn) / n, tp / (tp + fn), tn / (tn + fp), max(tp + fn, tn + fp) / n]
+    return pd.Series(values, index=["accuracy", "sensitivity", "specificity", "nir"])
 """,
     "q3a": """
 fig, box_ax = plt.subplots()
@@ -220,7 +219,8 @@ WRITTEN = {
     "q2d": [
         (
             4,
-            "It catches 87% of spam and passes 94% of real mail. 90% accuracy beats the 62.5% of flagging it all. Junked real mail is worse, as it may never be read.",
+            "It catches 87% of spam and passes 94% of real mail. 90% accuracy beats the 62.5% of flagging "
+            "it all. Junked real mail is worse, as it may never be read.",
         ),
         (
             2,
@@ -230,25 +230,29 @@ WRITTEN = {
     "q4d": [
         (
             4,
-            "In-sample is higher because the model was fitted to those rows. I would quote the CV figure, give or take twice its standard error.",
+            "In-sample is higher because the model was fitted to those rows. I would quote the CV figure, "
+            "give or take twice its standard error.",
         ),
         (2, "The in-sample AUC is a bit higher than the CV one. I would quote the CV one."),
     ],
     "q5d": [
         (
             4,
-            "B ranks a random spam above a random real e-mail 93% of the time. The curves cross, and at 2% A is higher, so I pick A: AUC averages over thresholds we would not use.",
+            "B ranks a random spam above a random real e-mail 93% of the time. The curves cross, and at "
+            "2% A is higher, so I pick A: AUC averages over thresholds we would not use.",
         ),
         (1, "The curves cross, but B has the larger AUC, so I would ship B."),
     ],
     "q6d": [
         (
             4,
-            "0.89 is well above 0.61. The lean model is simpler and as good within noise. I distrust `george`; all held-out rows come from George's inbox too.",
+            "0.89 is well above 0.61. The lean model is simpler and as good within noise. I distrust "
+            "`george`; all held-out rows come from George's inbox too.",
         ),
         (
             3,
-            "It beats the no-information rate easily, and fewer predictors for the same AUC is better. `hp` would not work elsewhere.",
+            "It beats the no-information rate easily, and fewer predictors for the same AUC is better. "
+            "`hp` would not work elsewhere.",
         ),
     ],
 }

@@ -55,6 +55,12 @@ def list_entries(source: Path, skip: Path | None = None) -> list[Entry]:
         raise AutograderError(f"{source} cannot be read as a zip ({error}). Download it again.") from None
 
 
+def folders_in(source: Path, skip: Path) -> list[str]:
+    """The names of the folders directly inside one."""
+    inside = [path for path in sorted(source.iterdir()) if path.is_dir() and not skip.is_relative_to(path.resolve())]
+    return [str(_printable(path.name)) for path in inside if not _is_litter(path.name)]
+
+
 def opened(entries: list[Entry]) -> list[Entry]:
     """One student's files with the contents of their zips added, and everything past the limits refused."""
     found: list[Entry] = []

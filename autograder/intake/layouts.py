@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.intake.entries import LEADS_OUTSIDE, Entry, list_entries
+from autograder.intake.entries import LEADS_OUTSIDE, Entry, folders_in, list_entries
 from autograder.intake.submission import Submission
 from autograder.lms import canvas, moodle
 
@@ -15,14 +15,16 @@ _HANDED_IN = re.compile(r"(?i)(.+?)(\.(ipynb(\.\w+)?|zip|json|pdf|html?|py|docx?
 def collect(source: Path, course: Course) -> tuple[list[Submission], list[str]]:
     """The submissions in a zip, a folder or one file, and a line for each file that belongs to nobody."""
     entries = list_entries(source, skip=course.root)
+    submissions: dict[str, Submission] = {}
     for recognise in (moodle.owners, canvas.owners):
         if any(owners := recognise(entries)):
             break
     else:
         if source.is_file():
             entries = _unwrapped(entries)
+        else:  # a student whose folder is empty must not go unmentioned
+            submissions = {name: Submission(name) for name in folders_in(source, skip=course.root)}
         owners = list(map(_plain_owner, entries))
-    submissions: dict[str, Submission] = {}
     strays = []
     for entry, owner in zip(entries, owners, strict=True):
         if owner is None:

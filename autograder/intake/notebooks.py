@@ -31,7 +31,7 @@ class Cell:
     id: str = ""
     grade_id: str = ""
     checksum: str = ""
-    points: Any = None
+    points: float | None = None
     attachments: dict[str, Any] = field(default_factory=dict)
 
 
@@ -93,7 +93,7 @@ def _read_cell(raw: Any) -> Cell | None:
         id=_as(str, cell.get("id")),
         grade_id=_as(str, tags.get("grade_id")),
         checksum=_as(str, tags.get("checksum")),
-        points=tags.get("points"),
+        points=points if isinstance(points := tags.get("points"), int | float) and abs(points) < 1e9 else None,
         attachments=_as(dict, cell.get("attachments")),
     )
 

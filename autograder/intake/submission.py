@@ -3,7 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
+from autograder.files import digest
 from autograder.intake.entries import Entry
+
+_LONGEST_ID = 128  # bytes, as in nbgrader's gradebook
 
 
 @dataclass
@@ -20,4 +23,5 @@ class Submission:
 
 def safe_id(student: str) -> str:
     """The id for folders and the gradebook. Formgrader writes ids into its pages and links as they are."""
-    return re.sub(r'[<>"/\\?#\x00-\x1f]|^\.', lambda found: f"~{ord(found[0]):02X}", student)
+    safe = re.sub(r'[<>"/\\?#\x00-\x1f]|^\.', lambda found: f"~{ord(found[0]):02X}", student)
+    return safe if len(safe.encode()) <= _LONGEST_ID else f"{safe[:25]}~{digest([student])[:16]}"

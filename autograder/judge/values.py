@@ -2,8 +2,9 @@
 
 import builtins
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -69,10 +70,7 @@ def judge_values(
         entries = [entry, *([entry["alternative"]] if isinstance(entry.get("alternative"), dict) else [])]
         known = [Slip(**slip) for slip in slips]
         share, finding = max(
-            (
-                _judge_part(part, one, right, known, lambda part=part: list(part.follow(own, key_values)), own_code)
-                for one in entries
-            ),
+            (_judge_part(part, one, right, known, partial(part.follow, own, key_values), own_code) for one in entries),
             key=lambda result: result[0],
         )
         earned += share * part.weight
@@ -82,7 +80,7 @@ def judge_values(
 
 
 def _judge_part(
-    part: Part, entry: Json, right: Any, slips: list[Slip], followed: Callable[[], list[Any]], own_code: str
+    part: Part, entry: Json, right: Any, slips: list[Slip], followed: Callable[[], Iterable[Any]], own_code: str
 ) -> tuple[float, Finding | None]:
     name, label = part.name.partition(".")[0], part.label or part.name
     if "unreported" in entry:
@@ -95,7 +93,9 @@ def _judge_part(
         return 0, Finding("No answer was found.", name)
     given = _attempt(lambda: part.pick(entry["value"]), _MISREAD)
     diagnosis = diagnose(given, right, slips, tolerance=part.tolerance)
-    if diagnosis.right or any(matches(given, plain(value), part.tolerance) for value in _attempt(followed, [])):
+    if diagnosis.right or any(
+        matches(given, plain(value), part.tolerance) for value in _attempt(lambda: list(followed()), [])
+    ):
         return 1, None
     if slip := diagnosis.slip or _attempt(lambda: part.recognise(given, right), None):
         return slip.credit, Finding(slip.message, label, slip.name)

@@ -102,7 +102,8 @@ def _understand(table: Rows, ids: list[str], id_column: int, columns: Columns) -
     limit = grade + 1 if _is_maximum(body, grade + 1) or not limits else limits[0]
     if not _is_maximum(body, limit):
         raise AutograderError(
-            f"The worksheet has no maximum grade beside {header[grade]!r}. In Moodle, set the assignment's grade type to points, not a scale."
+            f"The worksheet has no maximum grade beside {header[grade]!r}. In Moodle, set the assignment's "
+            "grade type to points, not a scale."
         )
     comments = [column for column, heading in enumerate(headings) if _COMMENT.search(heading)]
     comment = (

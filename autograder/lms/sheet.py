@@ -95,7 +95,8 @@ def named_column(header: list[str], name: str, option: str) -> int:
 def cannot_tell_grade(header: list[str]) -> AutograderError:
     """The error that offers the option."""
     return AutograderError(
-        f"Cannot tell which column of the worksheet takes the grade. Name it with --grade-column. The columns: {', '.join(header)}."
+        "Cannot tell which column of the worksheet takes the grade. Name it with --grade-column. The "
+        f"columns: {', '.join(header)}."
     )
 
 

@@ -95,7 +95,8 @@ def filled(worksheet: Worksheet, matching: Matching, assignment: Assignment) -> 
             grade *= worksheet.maximum / assignment.max_score
             if worksheet.lms == "Moodle" and not 0 <= round(grade, 2) <= worksheet.maximum:
                 problems.append(
-                    f"{one.record.label} is outside 0 to {points(worksheet.maximum)}, which Moodle would skip, so the limit was written."
+                    f"{one.record.label} is outside 0 to {points(worksheet.maximum)}, which Moodle would "
+                    "skip, so the limit was written."
                 )
                 grade = min(max(grade, 0), worksheet.maximum)
         row[worksheet.grade] = "" if grade is None else f"{grade:.2f}"

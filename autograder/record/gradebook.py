@@ -132,7 +132,7 @@ class Book:
             return [(student, f"{notebooks[notebook]}/{cell}", *rest) for student, notebook, cell, *rest in rows]
 
         goes_with = self._questions_by_answer()
-        comments, reminders = defaultdict(list), {}
+        comments, reminders = defaultdict[tuple[str, str], list[str]](list), {}
         for student, cell, manual, auto in query(api.Comment, api.Comment.manual_comment, api.Comment.auto_comment):
             comments[student, goes_with.get(cell, cell)] += [manual] if manual else []
             for line in (auto or "").splitlines():

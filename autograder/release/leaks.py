@@ -19,7 +19,10 @@ def find_leaks(drafts: list[Draft], other_files: dict[str, bytes]) -> Iterator[s
     }
     for name, text in handed_out.items():
         if marker := _MARKER.search(text):
-            yield f"{name} would reach students with the line {marker[0].strip()!r} in it. Check its spelling and its cell's type."
+            yield (
+                f"{name} would reach students with the line {marker[0].strip()!r} in it. Check its spelling "
+                "and its cell's type."
+            )
     squeezed_files = {name: squeezed(text) for name, text in handed_out.items()}
     for draft in drafts:
         for slot, solution in zip(draft.master.slots, draft.solved, strict=True):

@@ -91,7 +91,7 @@ def _role(cell: nbformat.NotebookNode) -> Role:
 
 def _describe(slots: list[Slot], solved: list[str]) -> None:
     """Give each slot the heading above it, and each answer its rubric and the names that it is there to define."""
-    heading, claimed = "", set()
+    heading, claimed = "", set[str]()
     for position, (slot, solution) in enumerate(zip(slots, solved, strict=True)):
         if slot.kind == "markdown" and not slot.is_answer:
             prose = re.sub(r"(?s)```.*?```", "", slot.released)

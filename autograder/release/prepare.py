@@ -25,9 +25,9 @@ def current_assignment(course: Course, name: str, runner: Runner) -> Assignment:
     """The stored assignment, rebuilt if its source has changed, and released if it never has been."""
     stored = Assignment.load(course.state(name))
     healthy = stored and not any(master.faults for master in stored.masters)
-    if stored and healthy and stored.digest == _digest(course, name) and _is_registered(course, name):
+    if stored and healthy and stored.digest == _digest(course, name) and _is_registered(course, stored):
         return stored
-    return prepare(course, name, runner, strict=False, hand_out=not course.folder("release", name).exists())
+    return prepare(course, name, runner, strict=False, hand_out=not any(course.folder("release", name).glob("*.ipynb")))
 
 
 def _digest(course: Course, name: str) -> str:
@@ -43,12 +43,16 @@ def _digest(course: Course, name: str) -> str:
     )
 
 
-def _is_registered(course: Course, name: str) -> bool:
+def _is_registered(course: Course, assignment: Assignment) -> bool:
     with course.gradebook() as gradebook:
         try:
-            return bool(gradebook.find_assignment(name).notebooks)
+            notebooks = gradebook.find_assignment(assignment.name).notebooks
         except MissingEntry:
             return False
+        saved = {(notebook.name, cell.name) for notebook in notebooks for cell in notebook.source_cells}  # saved last
+    return saved == {
+        (master.name, slot.grade_id) for master in assignment.masters for slot in master.slots if slot.grade_id
+    }
 
 
 def prepare(course: Course, name: str, runner: Runner, *, strict: bool, hand_out: bool) -> Assignment:
@@ -88,7 +92,7 @@ def _run_reference(
         [replace(cell, source=source) for cell, source in zip(blank(draft.master).cells, draft.solved, strict=True)]
         for draft in drafts
     ]
-    runs = runner.run([steps_of(cells) for cells in notebooks], {}, "reference")
+    runs = runner.run_own([steps_of(cells) for cells in notebooks])
     problems: list[str] = []
     rubric = {}
     if judged:
@@ -166,7 +170,7 @@ def _free_points(course: Course, assignment: Assignment, runner: Runner) -> list
     from autograder.judge.rubric import load_rubric
 
     rubric, notebooks = load_rubric(course.marking_file(assignment.name)), [blank(master).cells for master in masters]
-    runs = runner.run([steps_of(cells) for cells in notebooks], {}, "blank")
+    runs = runner.run_own([steps_of(cells) for cells in notebooks])
     return [
         f"The blank notebook earns points on {grade_id}, so its solution would reach students."
         for master, cells, outcomes in zip(masters, notebooks, runs, strict=True)

@@ -104,7 +104,7 @@ def _likeness(cell: Cell, text: str, slot: Slot, released: str) -> float:
     if text.startswith(released):  # something was typed below it
         return _SIMILAR_TEXT - 0.01
     # Short code cells resemble each other by chance, and a student's code must never be taken for a locked cell.
-    if slot.kind == "code" and not set(slot.released.splitlines()) & set(filter(str.strip, cell.source.splitlines())):
+    if slot.kind == "code" and not set(slot.released.splitlines()) & set(cell.source.splitlines()) - {""}:
         return 0
     return _SIMILAR_TEXT * fuzz.ratio(text, released, score_cutoff=80) / 100
 

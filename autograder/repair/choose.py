@@ -70,8 +70,9 @@ def repair(entries: list[Entry], assignment: Assignment, student: str) -> Repair
         chosen = _choose(candidates[master.name], master, student, result)
         result.notebooks[master.name] = chosen.rebuilt
         result.originals[f"{master.name}.ipynb"] = chosen.entry.read()
-        others = [entry for entry in usable if not _named_notebook(entry.path) and entry is not chosen.entry]
-        result.own_files |= _beside(chosen.entry.path.parent, others)
+        others = [entry for entry in usable if entry is not chosen.entry]
+        beside = _beside(chosen.entry.path.parent, others)
+        result.own_files |= {name: content for name, content in beside.items() if ".ipynb" not in name.lower()}
     return result
 
 

@@ -2,6 +2,9 @@
 
 from functools import cached_property
 
+from nbformat import from_dict
+from nbgrader.utils import compute_checksum
+
 from autograder import pycode
 from autograder.assignment import Master, Slot
 from autograder.intake.notebooks import Cell
@@ -14,6 +17,15 @@ from autograder.repair.placed import Layout, Placed, Rebuilt
 def rebuild(cells: list[Cell], master: Master, alignment: Alignment) -> Rebuilt:
     """Put a student's cells onto the master."""
     return _Rebuilder(cells, master, alignment).rebuilt()
+
+
+def _is_untouched(cell: Cell, slot: Slot) -> bool:
+    """Whether a cell still matches its own checksum. If it differs from the master, it is the master that has changed."""
+    points = cell.points or 0
+    tags = slot.cell["metadata"]["nbgrader"] | {"points": points}
+    return cell.checksum == compute_checksum(
+        from_dict({"cell_type": cell.kind, "source": cell.source, "metadata": {"nbgrader": tags}})
+    )
 
 
 class _Rebuilder:
@@ -77,12 +89,14 @@ class _Rebuilder:
                 slot.released
             ) & self._bound_by_student:
                 return Placed("code", "", slot)  # the student has replaced it with code of their own
-            if slot.grade_id and not slot.is_answer:
-                note("A deleted check or locked cell was restored", slot)
+            if not slot.is_answer and (slot.grade_id or slot.kind == "code"):
+                note("A deleted check or given cell was restored", slot)
             return Placed.from_master(slot)
         if slot.role == "open":
             return Placed(cell.kind, cell.source, slot, cell.attachments)
-        if slot.is_question and isinstance(cell.points, int | float) and cell.points != slot.points:
+        if _is_untouched(cell, slot):
+            return Placed.from_master(slot)
+        if slot.is_question and cell.points not in (None, slot.points):
             note("Edited points were restored", slot)
         if slot.is_answer:
             if cell.kind != slot.kind:

@@ -62,7 +62,8 @@ def _own_stretch(layout: Layout, position: int) -> set[int]:
 
 def _answering(extras: list[Placed], wanted: set[str], for_others: set[str]) -> list[Placed]:
     """The cells that define a wanted name, each with the code that leads up to it."""
-    answering, leading = [], []
+    answering: list[Placed] = []
+    leading: list[Placed] = []
     for extra in extras:
         if _names(extra) & wanted:
             answering, leading = [*answering, *leading, extra], []

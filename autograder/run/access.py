@@ -1,6 +1,7 @@
 """Which paths student code may read: the system, Python and classeval, with the private folders cut out."""
 
 import importlib.util
+import os
 import site
 import sys
 import sysconfig
@@ -37,7 +38,7 @@ def plan(private: Iterable[Path], extra: Iterable[Path]) -> tuple[list[str], lis
         *(prefix / part for prefix in prefixes for part in ("bin", "lib", "lib64", "share", "pyvenv.cfg")),
         Path(sysconfig.get_path("stdlib")),
         *packages,
-        *_editable_installs(packages, hidden),
+        *_added_to_path(packages, hidden, secrets),
         *classeval_folders(),
         *extra,
     ]
@@ -63,13 +64,10 @@ def plan(private: Iterable[Path], extra: Iterable[Path]) -> tuple[list[str], lis
     return sorted(set(readable)), sorted(set(listable))
 
 
-def _editable_installs(packages: set[Path], hidden: set[Path]) -> list[Path]:
-    """Folders that .pth files add to Python's path, unless they hold something private, as our own checkout does."""
-    lines = [
-        line
-        for folder in packages
-        for file in folder.glob("*.pth")
-        for line in file.read_text(errors="replace").splitlines()
-    ]
-    folders = [Path(line).resolve() for line in lines if line in sys.path and Path(line).is_absolute()]
-    return [folder for folder in folders if not any(secret.is_relative_to(folder) for secret in hidden)]
+def _added_to_path(packages: set[Path], hidden: set[Path], secrets: set[Path]) -> list[Path]:
+    """Folders from .pth files and PYTHONPATH, unless they hold something private, as our own checkout does."""
+    listed = [file.read_text(errors="replace") for folder in packages for file in folder.glob("*.pth")]
+    entries = "\n".join(listed).splitlines() + os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    folders = [Path(entry).resolve() for entry in entries if entry in sys.path and Path(entry).is_absolute()]
+    outside = [one for one in folders if not any(one.is_relative_to(secret) for secret in secrets)]
+    return [one for one in outside if not any(secret.is_relative_to(one) for secret in hidden)]

@@ -25,10 +25,14 @@ def as_png(figure: Figure) -> bytes | None:
         return None
     frame = figure.bbox_inches.expanded(1 + 2 * _MARGIN, 1 + 2 * _MARGIN)
     drawn = io.BytesIO()
-    figure.savefig(drawn, format="tiff", dpi=min(_DPI, _LONGEST_SIDE / max(frame.size)), bbox_inches=frame, transparent=False)
+    figure.savefig(
+        drawn, format="tiff", dpi=min(_DPI, _LONGEST_SIDE / max(frame.size)), bbox_inches=frame, transparent=False
+    )
     picture = Image.open(drawn).convert("RGB")
     background = Image.new("RGB", picture.size, picture.getpixel((0, 0)))
     left, top, right, bottom = ImageChops.difference(picture, background).getbbox() or (0, 0, 1, 1)
     trimmed = io.BytesIO()
-    picture.crop((max(0, left - 6), max(0, top - 6), min(picture.width, right + 6), min(picture.height, bottom + 6))).save(trimmed, "png", compress_level=3)
+    picture.crop(
+        (max(0, left - 6), max(0, top - 6), min(picture.width, right + 6), min(picture.height, bottom + 6))
+    ).save(trimmed, "png", compress_level=3)
     return trimmed.getvalue()

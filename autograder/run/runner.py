@@ -143,6 +143,17 @@ class Runner:
         escapes = "".join(output.get("text", "") for output in outcome.outputs).splitlines()
         return f"a trial process could {' and '.join(escapes)}" if escapes else ""
 
+    def _is_taken(self, name: str) -> bool:
+        """Whether the assignment has a file or a folder in the way of a student's file."""
+        return any(f"{name}/".startswith(f"{ours}/") or ours.startswith(f"{name}/") for ours in self._support)
+
+    def run_own(self, notebooks: list[list[Step]]) -> list[list[Outcome]]:
+        """Run the instructor's notebooks, which a short --cell-timeout is not meant for."""
+        self.start()
+        return self._run(
+            notebooks, {}, "", Limits.of(self._course.config, max(self.limits.cell_seconds, Limits().cell_seconds))
+        )
+
     def run(self, notebooks: list[list[Step]], own_files: dict[str, bytes], seed: str) -> list[list[Outcome]]:
         """Run a submission's notebooks in order, beside the student's files and the assignment's."""
         self.start()
@@ -173,7 +184,7 @@ class Runner:
                 return
             folder.mkdir(parents=True, exist_ok=True)
             kept = {
-                name: content for name, content in own_files.items() if name in editable or name not in self._support
+                name: content for name, content in own_files.items() if name in editable or not self._is_taken(name)
             }
             for name in kept.keys() | self._support.keys():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)

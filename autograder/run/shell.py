@@ -191,7 +191,7 @@ class Shell(InteractiveShell):
 
     showsyntaxerror = showindentationerror = showtraceback
 
-    def _format_exception_for_storage(self, exception: BaseException) -> dict[str, Any]:
+    def _format_exception_for_storage(self, *_: Any, **__: Any) -> dict[str, Any]:
         return {}  # IPython would spend a tenth of a second on a traceback for its history
 
     def transform_cell(self, raw_cell: str) -> str:
@@ -203,7 +203,7 @@ class Shell(InteractiveShell):
     def execute(self, source: str, outputs: Outputs, *, is_test: bool) -> None:
         """Run one cell, filling `outputs`. Whatever keeps a test from finishing leaves an error there."""
         self.outputs, self.in_test = outputs, is_test
-        self.compile.index = outputs.index  # type: ignore[attr-defined]
+        self.compile.index = outputs.index
         if is_test or not outputs.index or sys.stdout is sys.__stdout__:
             sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
         originals, depth = vars(builtins).copy(), sys.getrecursionlimit()

@@ -5,7 +5,6 @@ enough to stop every worker and remove their folders.
 """
 
 import gc
-import importlib
 import os
 import shutil
 import signal
@@ -15,7 +14,7 @@ from contextlib import suppress
 
 from autograder.run import confine
 from autograder.run.shell import Outputs, Shell
-from autograder.run.worker import serve
+from autograder.run.worker import preload, serve
 
 # The first use of these libraries costs far more than the second, so the first happens here, on made-up numbers.
 _WARM_UP = {
@@ -66,9 +65,8 @@ def main(control: socket.socket, workspace: str, libraries: list[str]) -> None:
 def _warm_shell(libraries: list[str]) -> Shell:
     gc.disable()
     shell = Shell.create()
+    preload(libraries)
     for library in libraries:
-        with suppress(ImportError):
-            importlib.import_module(library)
         shell.execute(_WARM_UP.get(library, "pass"), Outputs(), is_test=False)
     shell.reset(new_session=True)
     gc.freeze()  # so that collecting garbage in a worker does not copy every shared page

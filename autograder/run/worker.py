@@ -54,6 +54,13 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> None:
         )
 
 
+def preload(libraries: list[str]) -> None:
+    """Import now, so that it counts against no cell's time, and no file of the student's can take a library's place."""
+    for library in libraries:
+        with suppress(ImportError):
+            importlib.import_module(library)
+
+
 def _settle_in(shell: Shell, setup: dict[str, Any]) -> None:
     scratch = setup["scratch"]
     os.chdir(setup["folder"])
@@ -90,8 +97,7 @@ def main() -> None:
         os.dup2(nowhere, descriptor)
     threading.Thread(target=_die_with, args=[psutil.Process(int(sys.argv[1]))], daemon=True).start()
     shell = Shell.create()
-    if "classeval" in sys.argv[2:]:  # before a copy in the student's folder can take its place
-        importlib.import_module("classeval.checks.hidden")
+    preload(sys.argv[2:])
     serve(shell, requests, replies)
     os._exit(0)
 

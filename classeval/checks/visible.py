@@ -132,5 +132,5 @@ def _single(value: Any) -> Any:
 def _describe(value: Any) -> str:
     simple = plain(value)
     if isinstance(simple, list | dict):
-        return f"{type(value).__name__} of length {len(value) if hasattr(value, '__len__') else len(simple):,}: {simple!r:.60} ..."
+        return f"{type(value).__name__} of length {len(simple):,}: {simple!r:.60} ..."
     return "missing some of that" if _holds(figures.as_axes, value) else f"{simple!r:.60}"

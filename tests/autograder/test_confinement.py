@@ -89,7 +89,10 @@ def test_ordinary_work_is_allowed(quiz, monkeypatch):
 
 @linux_only
 def test_a_worker_inherits_no_solution_and_no_classmate(quiz):
-    search = "import sys; print(sorted(m for m in sys.modules if m.startswith('autograder.') and '.run' not in m), 'mine' in globals())"
+    search = (
+        "import sys; print(sorted(m for m in sys.modules if m.startswith('autograder.') and '.run' not in m), "
+        "'mine' in globals())"
+    )
     with Runner(Course(quiz), "quiz", Limits(), "required") as runner:
         runner.run([[Step("mine = 1; open('left', 'w')")]], {}, "ada")
         ((found, listed),) = runner.run([[Step(search), Step("import os; print(os.listdir())")]], {}, "ben")

@@ -86,6 +86,11 @@ FINAL = {
         9,
         "",
     ),
+    "clashing-files": (
+        files(lambda s, b: {"a.ipynb": s, "quiz.ipynb/x.txt": "", "table.csv/y.txt": ""}),
+        9,
+        "Graded a.ipynb",
+    ),
     "bom": (lambda s, b: b"\xef\xbb\xbf" + as_bytes(s), 9, ""),
     "utf16": (lambda s, b: json.dumps(s).replace("\\n", "\\r\\n").encode("utf-16"), 9, ""),
     "format3": (lambda s, b: version_3(s), 9, ""),
@@ -218,6 +223,7 @@ UNREADABLE = {
         lambda s, b: OTHER | {"cells": [code("assert slope == 2") | {"metadata": {"nbgrader": {"grade_id": "t1"}}}]},
         "different",
     ),
+    "only-litter": (files(lambda s, b: {".DS_Store": ""}), "No notebook was handed in"),
     "deep": (lambda s, b: b'{"cells":' + b"[" * 200_000, "damaged"),
     "escapes": (
         files(lambda s, b: {"a.zip": zipped({"../../quiz.ipynb": s})}),
@@ -241,7 +247,14 @@ def graded(released_quiz, solved_quiz, blank_quiz, tmp_path_factory):
         made = make(solved_quiz, blank_quiz)
         write_files(folder / "in" / name, dict(made) if isinstance(made, list) else {"quiz.ipynb": made})
     write_files(
-        folder / "in", {"=1+1.ipynb": solved_quiz, "<b>bold.ipynb": solved_quiz, "notes.txt": "", "linked/a.txt": ""}
+        folder / "in",
+        {
+            "=1+1.ipynb": solved_quiz,
+            "<b>bold.ipynb": solved_quiz,
+            "notes.txt": "",
+            "x" * 249 + ".ipynb": solved_quiz,
+            "linked/a.txt": "",
+        },
     )
     (folder / "in/linked/quiz.ipynb").symlink_to(released_quiz / "source/quiz/quiz.ipynb")
     return grade(shutil.copytree(released_quiz, folder / "course"), folder / "in", cell_seconds=2, jobs=4)

@@ -41,7 +41,10 @@ def test_nbgraders_example_course_gets_nbgraders_scores(tmp_path):
         theirs / "submitted/hacker", theirs / "submitted/half", ignore=shutil.ignore_patterns("problem2.ipynb")
     )
     config = "c.IncludeHeaderFooter.header = 'source/header.ipynb'\nc.AssignLatePenalties.plugin_class = 'late_quarter.Quarter'"
-    plugin = "from nbgrader.plugins import BasePlugin\nclass Quarter(BasePlugin):\n    def late_submission_penalty(self, student, score, late):\n        return score / 4"
+    plugin = (
+        "from nbgrader.plugins import BasePlugin\nclass Quarter(BasePlugin):\n    def "
+        "late_submission_penalty(self, student, score, late):\n        return score / 4"
+    )
     write_files(theirs, {"nbgrader_config.py": config, "late_quarter.py": plugin})
     with Course(theirs).gradebook() as gradebook:
         gradebook.add_assignment("ps1", duedate="2015-02-02 17:00:00 UTC")
@@ -128,7 +131,10 @@ def test_another_folder_layout_with_a_task_and_editable_files(tmp_path):
     )
     test = tagged(code("import mine, fixed\nassert mine.x + fixed.x == 3"), "test", grade=True, locked=True, points=1)
     source = notebook_of([test, task])
-    config = "c.CourseDirectory.directory_structure = '{assignment_id}/{nbgrader_step}/{student_id}'\nc.Autograde.exclude_overwriting = {'quiz': ['mine.py']}"
+    config = (
+        "c.CourseDirectory.directory_structure = '{assignment_id}/{nbgrader_step}/{student_id}'\n"
+        "c.Autograde.exclude_overwriting = {'quiz': ['mine.py']}"
+    )
     write_files(tmp_path, {"nbgrader_config.py": config})
     write_files(tmp_path / "quiz/source", {"quiz.ipynb": source, "mine.py": "x = 0", "fixed.py": "x = 1"})
     write_files(tmp_path / "quiz/submitted/ada", {"quiz.ipynb": source, "mine.py": "x = 2", "fixed.py": "x = 9"})

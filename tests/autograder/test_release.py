@@ -78,7 +78,8 @@ def test_the_authoring_guides_question_can_be_added_after_grading(quiz, solved_q
     write_files(
         quiz,
         {
-            "marking/quiz.py": f"QUESTIONS = {{}}\n{marking}\nQUESTIONS['q7'] = Question([Part('precision', recognise=lambda *_: oops)])"
+            "marking/quiz.py": f"QUESTIONS = {{}}\n{marking}\nQUESTIONS['q7'] = "
+            "Question([Part('precision', recognise=lambda *_: oops)])"
         },
     )
     graded = grade(quiz, inbox)

@@ -60,7 +60,7 @@ def test_a_changed_assignment_is_graded_again_and_never_exported_stale(quiz, inb
     write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, t2="assert total == 13")})
     graded = grade(quiz, inbox / "ada.ipynb")
     assert (graded["ada"]["score"], graded["ben"]["score"]) == ("7", "")
-    assert grade(quiz)["ben"]["score"] == "7"
+    assert (grade(quiz)["ben"]["score"], graded["ada"]["note"]) == ("7", "")
 
 
 def test_marks_stay_on_unchanged_answers_only(quiz, inbox, answered):
