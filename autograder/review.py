@@ -60,6 +60,8 @@ def serve(course: Course, assignment: str, *, port: int, open_browser: bool) -> 
     config.HTMLExporter.preprocessors = [f"{__name__}.{ForTheMarker.__name__}"]
     config.ForTheMarker.states = str(course.state(assignment).parent)
     config.FormgradeExtension.debug = False
+    config.LabApp.log_level = "ERROR"
+    config.IdentityProvider.cookie_options = {"path": "/"}  # Formgrader's own would keep the sign-in to its first page
     os.chdir(course.home)
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
     server = ServerApp.instance(config=config)
@@ -75,6 +77,7 @@ def serve(course: Course, assignment: str, *, port: int, open_browser: bool) -> 
             "--ServerApp.log_level=ERROR",
         ]
     )
+    server.log.addFilter(lambda entry: entry.levelname != "CRITICAL")  # Jupyter's way of printing the address again
     address = f"{server.connection_url}formgrader/gradebook/{assignment}?token={server.identity_provider.token}"
     print(f"Formgrader is at {address}\nMarks are saved as you type. Press Ctrl+C here when you have finished.")
     sys.stdout.flush()

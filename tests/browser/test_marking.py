@@ -31,9 +31,8 @@ def graded(quiz, solved_quiz, tmp_path):
 def test_a_mark_reaches_the_worksheet_and_no_script_runs(page, graded):
     from playwright.sync_api import expect
 
-    page.route(
-        re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort()
-    )  # Formgrader asks a CDN for MathJax
+    # Formgrader asks a CDN for MathJax.
+    page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
     command = [sys.executable, "-m", "autograder", "review", "--no-browser"]
     with subprocess.Popen(command, cwd=graded.root, stdout=subprocess.PIPE, text=True) as server:
         try:
