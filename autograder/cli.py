@@ -166,6 +166,8 @@ def main() -> None:
     """Run a command, ending any foreseeable failure with a message instead of a traceback."""
     # jsonschema would spend over a second building a parser for a URL format that notebooks do not use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # A name must not end the run on a terminal that lacks its letters.
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app(prog_name="autograder")
     except AutograderError as error:

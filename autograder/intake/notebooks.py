@@ -81,7 +81,7 @@ def _read_cell(raw: Any) -> Cell | None:
     source = cell.get("source", cell.get("input"))
     if isinstance(source, list) and all(isinstance(line, str) for line in source):
         source = "".join(source)
-    kind = cell.get("cell_type")
+    kind = _as(str, cell.get("cell_type")).strip().lower()
     if not isinstance(source, str) or kind not in ("code", "markdown", "raw", "heading"):
         return None
     if kind == "heading":

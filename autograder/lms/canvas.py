@@ -70,9 +70,11 @@ def read_gradebook(rows: Rows, assignment: str, columns: Columns) -> Worksheet |
     )
     names = [headings.index(name) for name in ("student", "firstname", "lastname") if name in headings]
     people = [
-        Person(row[headings.index("id")].strip(), " ".join(row[column].strip() for column in names), index)
+        Person(found[1], " ".join(row[column].strip() for column in names), index)
         for index, row in enumerate(table)
-        if row[headings.index("id")].strip().isdigit()
+        if (
+            found := re.fullmatch(r"\s*(\d+)([.,]0+)?\s*", row[headings.index("id")])
+        )  # a spreadsheet may have made it 4021.0
     ]
     possible = [row[grade] for row in table if "pointspossible" in map(plain, row) and row[grade].strip()]
     advice = [] if possible else ["The gradebook has no “Points Possible” row, so the grades are not scaled."]

@@ -96,15 +96,6 @@ def _understand(table: Rows, ids: list[str], id_column: int, columns: Columns) -
     header, *body = table
     headings = list(map(plain, header))
     grade = sheet.named_column(header, columns.grade, "--grade-column") if columns.grade else _grade_column(table)
-    limits = [
-        column for column, heading in enumerate(headings) if _MAXIMUM.search(heading) and _is_maximum(body, column)
-    ]
-    limit = grade + 1 if _is_maximum(body, grade + 1) or not limits else limits[0]
-    if not _is_maximum(body, limit):
-        raise AutograderError(
-            f"The worksheet has no maximum grade beside {header[grade]!r}. In Moodle, set the assignment's "
-            "grade type to points, not a scale."
-        )
     comments = [column for column, heading in enumerate(headings) if _COMMENT.search(heading)]
     comment = (
         sheet.named_column(header, columns.comment, "--comment-column")
@@ -128,7 +119,25 @@ def _understand(table: Rows, ids: list[str], id_column: int, columns: Columns) -
     advice = [
         "The worksheet has no comment column that we recognise. If it has one, name it with --comment-column."
     ] * (comment is None)
-    return Worksheet(NAME, table, people, grade, sheet.maximum_in(body[0][limit]), comment, advice)
+    return Worksheet(NAME, table, people, grade, _maximum(table, grade), comment, advice)
+
+
+def _maximum(table: Rows, grade: int) -> float:
+    """From the column after the grade or, if the columns have been moved, the one with a heading like "Maximum"."""
+    header, *body = table
+    named = [column for column, heading in enumerate(header) if _MAXIMUM.search(plain(heading))]
+    for column in [grade + 1, *named]:
+        if _is_maximum(body, column):
+            return sheet.maximum_in(body[0][column])
+    if named and any(sheet.number(row[named[0]]) for row in body):
+        found = ", ".join(map(repr, list(dict.fromkeys(row[named[0]] for row in body))[:5]))
+        raise AutograderError(
+            f"The worksheet's {header[named[0]]!r} must be the same number in every row, but it holds {found}."
+        )
+    raise AutograderError(
+        f"The worksheet has no maximum grade beside {header[grade]!r}. "
+        "In Moodle, set the assignment's grade type to points, not a scale."
+    )
 
 
 def _is_maximum(body: Rows, column: int) -> bool:

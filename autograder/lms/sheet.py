@@ -70,7 +70,7 @@ def plain(text: str) -> str:
 
 def number(cell: str) -> float | None:
     """A number with a dot or a comma as its decimal mark, or None."""
-    return float(cell.replace(",", ".")) if re.fullmatch(r"\s*\d+([.,]\d+)?\s*", cell) else None
+    return float(cell.replace(",", ".")) if re.fullmatch(r"\s*\d+([.,]\d+)?([eE][+-]?\d\d?)?\s*", cell) else None
 
 
 def maximum_in(cell: str) -> float:

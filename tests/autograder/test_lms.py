@@ -212,6 +212,7 @@ def test_worksheets_as_people_save_them(moodle_course, tmp_path, text):
     [
         (worksheet(UNKNOWN, maximum="A\nB"), "--grade-column"),
         (worksheet(maximum="A\nB"), "not a scale"),
+        (worksheet().replace("20.00", "n/a", 1), "same number in every row, but it holds 'n/a', '20.00'"),
         (worksheet(maximum="1,000"), "maximum grade from '1,000'"),
         (worksheet().replace("Cy", "Cy,Young").replace(",-,\r", ",-,x\r"), "more cells than the header"),
         (worksheet().replace("Participant 103", "103"), "no Moodle identifier"),
@@ -258,7 +259,7 @@ def test_canvas(quiz, solved_quiz, tmp_path):
         "wrency_4023_880020_quiz.ipynb": solved_quiz,
     }
     sheet = "Student,ID,Section,Lab (1),Quiz (5512),Current Score\n,,,,Manual Posting,\n    Points Possible,,,5,50,(read only)\n"
-    sheet += '"Quill, Ada",4021,A,4,,80\n"Tarn, Ben",4022,A,3,,60\n"Wren, Cy",4023,A,3,EX,60\n"Vega, Di",4024,A,,,\n'
+    sheet += '"Quill, Ada",4021,A,4,,80\n"Tarn, Ben",4022.0,A,3,,60\n"Wren, Cy",4023,A,3,EX,60\n"Vega, Di",4024,A,,,\n'
     write_files(tmp_path, {"submissions.zip": zipped(work), "w.csv": sheet})
     graded = grade(quiz, tmp_path / "submissions.zip", worksheet=tmp_path / "w.csv")
     filled = graded.table("worksheet.csv")[2:]
