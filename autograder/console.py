@@ -97,12 +97,13 @@ def show_demo(course: Course, run: Run) -> None:
 def show_published(course: Course, published: Published) -> None:
     """The closing table, anything that needs a look, and the way on."""
     standings, name = published.standings, published.assignment.name
-    shown = standings if len(standings) <= _LONGEST_TABLE else [one for one in standings if one.notes][:_LONGEST_TABLE]
-    if shown:
-        _console.print(_table(shown))
-    for one in standings:
-        if one.status == "unreadable" or (one.record.staff_notes and one.status == "needs_marking" and one in shown):
-            _say(f"{one.record.label}: {' '.join(one.notes)}", "red")
+    if len(standings) <= _LONGEST_TABLE:
+        _console.print(_table(standings))
+    urgent = [one for one in standings if one.notes and one.status != "graded"]
+    routine = [one for one in standings if one.notes and one.status == "graded"]
+    _say()
+    for one in urgent + (routine if len(routine) <= _LONGEST_TABLE else []):
+        _say(f"{one.record.label}: {' '.join(one.notes)}", _COLOURS[one.status] if one.status != "graded" else "")
     for problem in published.problems:
         _say(problem, "yellow")
     counts = Counter(one.status for one in standings)
@@ -111,11 +112,13 @@ def show_published(course: Course, published: Published) -> None:
         + f". Results are in {_short(published.folder)}.",
         "bold",
     )
+    if unfinal := counts["needs_marking"] + counts["unreadable"]:
+        _say(f"{unfinal} score(s) are not final, and are blank in the results.")
     steps = [f"See what to reteach, and who needs attention: {_short(published.folder / 'report.html')}"]
     if counts["needs_marking"]:
         steps += [
             f"Mark what is waiting: {command(course, name, 'review')}",
-            f"Publish the marks: {command(course, name, 'export')}",
+            f"After marking, publish again: {command(course, name, 'export')}",
         ]
     show_next(*steps, *_upload_steps(course, published))
 
@@ -124,12 +127,9 @@ def _table(standings: list[Standing]) -> Table:
     table = Table("Student", "Status", box=None, header_style="bold", pad_edge=False)
     for heading in ("Auto", "Marked", "Score"):
         table.add_column(heading, justify="right", no_wrap=True)
-    table.add_column("Note", no_wrap=True, max_width=max(12, _console.width - 66))
     for one in standings:
         scores = map(points, (one.auto_score, one.manual_score, one.score))
-        table.add_row(
-            one.record.label, _console.render_str(one.status, style=_COLOURS[one.status]), *scores, " ".join(one.notes)
-        )
+        table.add_row(one.record.label, _console.render_str(one.status, style=_COLOURS[one.status]), *scores)
     return table
 
 

@@ -1,78 +1,31 @@
 """Take one submission through repair, run and judge. Nothing here writes to the course."""
 
-import ast
-import re
 from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from nbgrader.utils import parse_utc
 
-from autograder import files, pycode
+from autograder import files
 from autograder.assignment import Assignment, Master
 from autograder.course import Course
 from autograder.intake.entries import Entry
 from autograder.intake.submission import Submission
 from autograder.judge.explain import Explainer
+from autograder.judge.incidents import run_doubts, run_notes
 from autograder.judge.notebook import judge_tests
 from autograder.judge.verdict import Finding, Verdict
 from autograder.record import autograded
 from autograder.record.filing import TIMESTAMP, Result, fingerprint
 from autograder.record.records import Record
 from autograder.repair.choose import repair
-from autograder.repair.placed import Placed, Rebuilt
+from autograder.repair.placed import Rebuilt
 from autograder.run.runner import Runner
-from autograder.run.session import OUT_OF_TIME, Outcome, Step
+from autograder.run.session import Outcome
+from autograder.run.steps import steps_of
 
 if TYPE_CHECKING:
     from autograder.judge.rubric import Question
-
-_ALLOWANCES = {
-    "install": "A command that installs packages was skipped.",
-    "folder": "A change to a folder on your own computer was skipped.",
-    "data": "{} was read from a path on your own computer, so the course's copy was used.",
-}
-
-
-def steps_of(cells: list[Placed]) -> list[Step]:
-    """One step per cell, so that outcomes line up with cells."""
-    return [
-        Step(cell.source, cell.is_test, _rescue(cell.source) if cell.is_test else "")
-        if cell.kind == "code"
-        else Step("")
-        for cell in cells
-    ]
-
-
-def _rescue(test: str) -> str:
-    """What a judged test does after its last report, which is to put right values in place for later questions."""
-    statements = pycode.statements(test) or ()
-    reporting = [
-        position
-        for position, statement in enumerate(statements)
-        if isinstance(statement, ast.Expr)
-        and re.match(r"\w+\.report(_calls)?\(", test.splitlines()[statement.lineno - 1])
-    ]
-    if not reporting or "classeval.checks" not in test or reporting[-1] == len(statements) - 1:
-        return ""
-    imports = [ast.unparse(statement) for statement in statements if pycode.is_import(statement)]
-    return "\n".join(imports + test.splitlines()[statements[reporting[-1]].end_lineno :])
-
-
-def environment_trouble(outcome: Outcome) -> str:
-    """Why a cell failed, when the cause may be this machine and not the code."""
-    if outcome.stopped == OUT_OF_TIME:
-        return "The submission used up its time before every cell had run."
-    error = outcome.error or {"ename": "", "evalue": "", "traceback": []}
-    if error["ename"] in ("ModuleNotFoundError", "ImportError"):
-        return "The code imports something that the grading machine does not have."
-    if error["ename"] == "OSError" and "[Errno 28]" in error["evalue"]:
-        return "The grading machine's disk was full."
-    if error["ename"] == "PermissionError" and re.search(
-        r"Pool|Process|Manager|Queue|Lock", "".join(error["traceback"])
-    ):
-        return "The code uses multiprocessing, which confinement does not allow."
-    return ""
 
 
 class Grader:
@@ -109,8 +62,8 @@ class Grader:
         notes, doubts, verdicts = list(record.file_notes), list(record.file_doubts), []
         for master, rebuilt, outcomes in zip(masters, notebooks, runs, strict=True):
             prefix = f"{master.name}: " if len(masters) > 1 else ""
-            notes += [prefix + note for note in rebuilt.notes + _run_notes(rebuilt.cells, outcomes)]
-            doubts += filter(None, map(environment_trouble, outcomes))
+            notes += [prefix + note for note in rebuilt.notes + run_notes(rebuilt.cells, outcomes)]
+            doubts += rebuilt.doubts + run_doubts(rebuilt.cells, outcomes)
             verdicts.append(self._judge(master, rebuilt, outcomes))
         try:
             result.timestamp = _timestamp(repaired.own_files)
@@ -177,22 +130,6 @@ class Grader:
                     Verdict(0.0, [Finding("No answer was found.")]) if unanswered else Verdict(None)
                 )
         return verdicts
-
-
-def _run_notes(cells: list[Placed], outcomes: list[Outcome]) -> list[str]:
-    notes, place, known = (
-        [],
-        "the start of the notebook",
-        "\n".join(cell.source for cell in cells if not cell.is_test).lower(),
-    )
-    for cell, outcome in zip(cells, outcomes, strict=True):
-        place = f"“{cell.slot.title}”" if cell.slot and cell.slot.title else place
-        if outcome.stopped and outcome.stopped != OUT_OF_TIME:
-            notes.append(f"A cell at {place} {outcome.stopped}; grading carried on without it.")
-        for kind, name in outcome.allowances[:5]:
-            if kind in _ALLOWANCES:
-                notes.append(_ALLOWANCES[kind].format(name if name in known else "A data file"))
-    return notes
 
 
 def _timestamp(own_files: dict[str, bytes]) -> datetime | None:

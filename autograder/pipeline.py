@@ -53,7 +53,7 @@ def grade_class(course: Course, name: str, source: Path | None, options: Options
     """Grade what is new or changed in `source` (by default, the submitted folder), and publish the whole class."""
     submitted = (course.root / course.directory.submitted_directory).resolve()
     if source is None or source.resolve() == submitted:
-        return grade_submissions(course, name, layouts.already_submitted(course, name), options, keep_copies=False)
+        return grade_submissions(course, name, layouts.already_submitted(course, name), options)
     if source.resolve().is_relative_to(submitted):
         raise AutograderError(f"{source} is inside the course's submitted folder. To grade that folder, name no path.")
     submissions, strays = layouts.collect(source, course)
@@ -68,7 +68,6 @@ def grade_submissions(
     *,
     strays: list[str] | None = None,
     private: Iterable[Path] = (),
-    keep_copies: bool = True,
 ) -> Run:
     """Everything after intake. Student code is kept from `private`, as it is from the course."""
     worksheet = choose_worksheet(
@@ -78,10 +77,10 @@ def grade_submissions(
     with Runner(course, name, Limits.of(course.config, options.cell_seconds), options.confinement, private) as runner:
         assignment = current_assignment(course, name, runner)
         with closing(Book(course, assignment)) as book:
-            batch = _Batch(course, assignment, book, runner, options.force, keep_copies)
+            batch = _Batch(course, assignment, book, runner, options.force)
             batch.run(submissions, options.jobs or _cores(), options.progress)
     published = publish(course, assignment, worksheet, strays)
-    return Run(published, batch.graded, len(submissions) - batch.graded - batch.failed, batch.failed)
+    return Run(published, batch.graded, batch.unchanged, batch.failed)
 
 
 def release(course: Course, name: str) -> Assignment:
@@ -109,22 +108,22 @@ def _cores() -> int:
 
 
 class _Batch:
-    def __init__(
-        self, course: Course, assignment: Assignment, book: Book, runner: Runner, force: bool, keep_copies: bool
-    ) -> None:
+    def __init__(self, course: Course, assignment: Assignment, book: Book, runner: Runner, force: bool) -> None:
         self._course, self._assignment, self._book, self._runner = course, assignment, book, runner
-        self._force, self._keep_copies = force, keep_copies
+        self._force = force
         self._grader = Grader(course, assignment, runner)
         self._records = load_records(course.state(assignment.name))
         self._marks = book.marks()
-        self.graded = self.failed = 0
+        self.graded = self.unchanged = self.failed = 0
 
     def run(self, submissions: list[Submission], jobs: int, progress: Callable[[int, int], None]) -> None:
         waiting = []
-        for submission in submissions:
+        for submission in submissions + self._outdated(submissions):
             if self._force or not self._is_current(submission):
                 self._runner.warm_up()
                 waiting.append(submission)
+            else:
+                self.unchanged += 1
         if waiting:
             self._grader.load_rubric()  # while the template is still loading its libraries
             self._runner.start()
@@ -143,6 +142,20 @@ class _Batch:
         finally:
             self._runner.close()
             pool.shutdown(cancel_futures=True)
+
+    def _outdated(self, submissions: list[Submission]) -> list[Submission]:
+        """Students outside this download whose grades are for an earlier version of the assignment."""
+        stale = {
+            one.id for one in self._records.values() if one.state == "scored" and one.source != self._assignment.digest
+        }
+        stale -= {safe_id(submission.student) for submission in submissions}
+        if not stale or not self._course.matching("submitted", self._assignment.name, "*"):
+            return []
+        return [
+            one
+            for one in layouts.already_submitted(self._course, self._assignment.name)
+            if safe_id(one.student) in stale
+        ]
 
     def _is_current(self, submission: Submission) -> bool:
         record = self._records.get(safe_id(submission.student))
@@ -174,10 +187,8 @@ class _Batch:
             result = self._grader.grade(submission, entries, replace(record, scores={}, findings={}, staff_notes=[]))
         except Exception as error:
             cause = str(error) if isinstance(error, AutograderError) else f"{type(error).__name__}: {error}"
-            return Result(
-                record.unfinished(f"Grader's fault, not the student's: {cause}. Run `autograder grade` again.")
-            )
-        return result if self._keep_copies else replace(result, to_file=None)
+            return Result(record.unfinished(f"Grader's fault, not the student's: {cause}. Run the same command again."))
+        return replace(result, to_file=None) if submission.is_filed else result
 
 
 def _fingerprint(submission: Submission, entries: list[Entry]) -> str:

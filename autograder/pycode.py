@@ -35,6 +35,11 @@ def bound_by(statement: ast.AST) -> set[str]:
     return names
 
 
+def read_by(statement: ast.AST) -> set[str]:
+    """The names that one statement reads."""
+    return {node.id for node in ast.walk(statement) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+
+
 def bound_names(source: str) -> set[str]:
     """The notebook-level names that a cell sets. In a cell that does not parse, those that it seems to set."""
     if (parsed := statements(source)) is not None:

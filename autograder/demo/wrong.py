@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from autograder.demo.right import WITH_SKLEARN
+
 
 @dataclass(frozen=True)
 class Mistake:
@@ -20,11 +22,13 @@ _PAIRS = "return (gaps > 0).mean() + (gaps == 0).mean() / 2"
 MISTAKES = [
     Mistake("q1a", "percent", "is_spam.mean()", "round(100 * is_spam.mean(), 1)"),
     Mistake("q1a", "other class", "is_spam.sum()", "(~is_spam).sum()"),
+    Mistake("q1a", "other class", "n_spam =", 'is_spam = spam["type"] == "nonspam"\nn_spam ='),
     Mistake("q1a", "", "is_spam.mean()", "n_spam / (~is_spam).sum()"),
     Mistake("q1b", "other class's probability", 'event="spam"', 'event="nonspam"'),
     Mistake("q1b", "log-odds", _PROBABILITY, "first_filter.results.predict(which='linear')"),
     Mistake("q1b", "odds", _PROBABILITY, "np.exp(first_filter.results.predict(which='linear'))"),
     Mistake("q1b", "classes for probabilities", _PROBABILITY, f"{_PROBABILITY} >= 0.5"),
+    Mistake("q1b", "no intercept", "type ~ ", "type ~ 0 + "),
     Mistake("q1b", "", " + free", ""),
     Mistake("q2a", "predicted total", "1090 / (1090 + 160)", "1090 / (1090 + 45)"),
     Mistake("q2a", "predicted total", "705 / (705 + 45)", "705 / (705 + 160)"),
@@ -54,6 +58,8 @@ MISTAKES = [
     Mistake("q4a", "reversed", 'fitted["probability"]', '1 - fitted["probability"]'),
     Mistake("q4b", "training folds scored", '"fold"] == k', '"fold"] != k'),
     Mistake("q4b", "in-sample for CV", 'customer[customer["fold"] != k]', "customer"),
+    Mistake("q4b", "a fold left out", "[1, 2, 3, 4, 5]", "range(1, 5)"),
+    Mistake("q4b", "penalised fit", "", WITH_SKLEARN["q4b"].replace("C=np.inf", "")),
     Mistake("q4c", "divisor 5", ", ddof=1", ""),
     Mistake("q4c", "SD for SE", " / np.sqrt(5)", ""),
     Mistake(

@@ -48,7 +48,7 @@ def already_submitted(course: Course, assignment: str) -> list[Submission]:
         )
     excluded = course.directory.student_id_exclude.split(",")
     return [
-        Submission(student, entries=list_entries(folder))
+        Submission(student, entries=list_entries(folder), is_filed=True)
         for student, folder in folders.items()
         if student not in excluded
     ]

@@ -19,6 +19,7 @@ class Submission:
     feedback_path: str = ""  # where the LMS expects this student's page in the feedback zip
     entries: list[Entry] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    is_filed: bool = False  # whether the files are already in the course's submitted folder
 
 
 def safe_id(student: str) -> str:

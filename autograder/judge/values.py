@@ -86,11 +86,9 @@ def _judge_part(
     if "unreported" in entry:
         return 0, Finding("The test could not finish.")
     if "ready_made" in entry:
-        return 0, Finding(
-            "A ready-made function does the work, and this question is from scratch.", name, "not from scratch"
-        )
+        return 0, Finding("This calls a ready-made metric, and the question is from scratch.", name, "not from scratch")
     if "value" not in entry:
-        return 0, Finding("No answer was found.", name)
+        return 0, Finding("No answer was found: it was never set, or it is None.", name)
     given = _attempt(lambda: part.pick(entry["value"]), _MISREAD)
     diagnosis = diagnose(given, right, slips, tolerance=part.tolerance)
     if diagnosis.right or any(
@@ -104,7 +102,7 @@ def _judge_part(
     if given is _MISREAD or given == UNREADABLE:
         return 0, Finding("This does not have the form that the question asks for.", name)
     wrong = "This gives a wrong result on some of the inputs tried." if "inputs" in entry else "This is not right."
-    return 0, Finding(part.hint or wrong, label, answer="" if part.hint else _brief(given))
+    return 0, Finding(part.hint or wrong, label, answer="" if isinstance(given, bool) else _brief(given))
 
 
 def _attempt(compute: Callable[[], Any], otherwise: Any) -> Any:

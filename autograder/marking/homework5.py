@@ -30,32 +30,43 @@ def scores(values: Values) -> np.ndarray:
     return np.array(values["probability"], dtype=float).reshape(len(emails()))
 
 
+def sklearn_model(**options: Any) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    return LogisticRegression(max_iter=1000, **options)
+
+
 # Exercise 1
 
 PENALISED = "That is from a penalised fit. scikit-learn shrinks the coefficients unless it is told not to."
 OTHER_CLASS = "This models the chance of real mail. Check which class your code treats as the event."
 
 
-def penalised_fit() -> tuple[float, np.ndarray]:
-    from sklearn.linear_model import LogisticRegression
-
+@cache
+def misfit(**options: Any) -> tuple[float, np.ndarray]:
+    """The dollar coefficient and the probabilities from scikit-learn with these options."""
     predictors = emails()[["remove", "free", "charExclamation", "charDollar"]]
-    model = LogisticRegression().fit(predictors, is_spam())
+    model = sklearn_model(**options).fit(predictors, is_spam())
     return model.coef_[0, -1], model.predict_proba(predictors)[:, 1]
 
 
-def coefficient_slips(reference: Reference) -> list[Slip]:
+def misfit_slips(which: int) -> list[Slip]:
+    no_intercept = misfit(C=1e12, fit_intercept=False, tol=1e-8)[which]
     return [
-        Slip("other class's probability", -reference.value, OTHER_CLASS),
-        Slip("penalised fit", penalised_fit()[0], PENALISED, credit=0.5),
+        Slip("penalised fit", misfit()[which], PENALISED, credit=0.5),
+        Slip("no intercept", no_intercept, "This model has no intercept. With arrays, statsmodels does not add one."),
     ]
+
+
+def coefficient_slips(reference: Reference) -> list[Slip]:
+    return [Slip("other class's probability", -reference.value, OTHER_CLASS), *misfit_slips(0)]
 
 
 def probability_slips(reference: Reference) -> list[Slip]:
     right = np.array(reference.value)
     return [
         Slip("other class's probability", 1 - right, OTHER_CLASS),
-        Slip("penalised fit", penalised_fit()[1], PENALISED, credit=0.5),
+        *misfit_slips(1),
         Slip("classes for probabilities", right >= 0.5, "These are yes/no predictions. Stop one step earlier."),
         slip("percent", 100 * right),
     ]
@@ -186,8 +197,11 @@ def threshold_slips(reference: Reference) -> list[Slip]:
     ]
 
 
-def own_threshold(own: Values, _: Values) -> list[float]:
-    return safe(false_alarms)(is_spam(), scores(own), np.arange(1, 100) / 100, 0.02)[:1]
+def own_threshold(own: Values, key: Values) -> Iterator[float]:
+    """The slack is for a student whose `rates` rounds to three decimals, as it may."""
+    for values in (key, own):
+        for slack in (0, 0.0005):
+            yield safe(false_alarms, slack=slack)(is_spam(), scores(values), np.arange(1, 100) / 100, 0.02)[0]
 
 
 def own_spam_caught(own: Values, key: Values) -> Iterator[float]:
@@ -203,19 +217,23 @@ def caught_slips(reference: Reference) -> list[Slip]:
 # Exercise 4
 
 
+CUSTOMER_WORDS = ["our", "over", "you", "your", "will", "mail", "email", "people", "make", "re"]
+CUSTOMER_WORDS += ["charExclamation", "charRoundbracket"]
+
+
 @cache
-def scored_folds(fit_on: str, score_on: str) -> list[pd.DataFrame]:
+def scored_folds(fit_on: str, score_on: str, penalised: bool = False) -> list[pd.DataFrame]:
     """For each fold, the rows `score_on` as scored by the model fitted on the rows `fit_on`."""
     customer = emails().iloc[1::20].assign(fold=lambda rows: np.arange(len(rows)) % 5)
-    formula = (
-        "type ~ our + over + you + your + will + mail + email + people + make + re + charExclamation + charRoundbracket"
-    )
-    return [
-        ce.fit_logistic(formula, customer.query(fit_on.format(k)), event="spam").augment(
-            customer.query(score_on.format(k))
-        )
-        for k in range(5)
-    ]
+    scored = []
+    for k in range(5):
+        seen, rows = customer.query(fit_on.format(k)), customer.query(score_on.format(k))
+        if penalised:
+            model = sklearn_model().fit(seen[CUSTOMER_WORDS], seen["type"])
+            scored.append(rows.assign(probability=model.predict_proba(rows[CUSTOMER_WORDS])[:, 1]))
+        else:
+            scored.append(ce.fit_logistic(f"type ~ {' + '.join(CUSTOMER_WORDS)}", seen, event="spam").augment(rows))
+    return scored
 
 
 def auc(rows: pd.DataFrame) -> float:
@@ -224,7 +242,8 @@ def auc(rows: pd.DataFrame) -> float:
 
 def in_sample_slips(_: Reference) -> list[Slip]:
     rows = scored_folds("fold >= 0", "fold >= 0")[0]
-    return auc_slips(rows["type"] == "spam", rows["probability"])
+    penalised = Slip("penalised fit", auc(scored_folds("fold >= 0", "fold >= 0", True)[0]), PENALISED, credit=0.75)
+    return [*auc_slips(rows["type"] == "spam", rows["probability"]), penalised]
 
 
 IN_SAMPLE = "The model has already seen the rows that it is scored on. Refit it without each fold."
@@ -236,6 +255,8 @@ def fold_slips(reference: Reference) -> list[Slip]:
     return [
         Slip("training folds scored", [auc(rows) for rows in scored_folds("fold != {}", "fold != {}")], training),
         Slip("in-sample for CV", [auc(rows) for rows in scored_folds("fold >= 0", "fold == {}")], IN_SAMPLE),
+        Slip("penalised fit", [auc(rows) for rows in scored_folds("fold != {}", "fold == {}", True)], PENALISED, 0.75),
+        Slip("a fold left out", reference.value[:4], "One fold is missing. range() stops before its end.", credit=0.5),
         *across_calls([auc_slips(rows["type"] == "spam", rows["probability"]) for rows in held_out]),
     ]
 
@@ -360,6 +381,14 @@ def one_se_slips(reference: Reference) -> list[Slip]:
     ]
 
 
+def model_slips(reference: Reference) -> list[Slip]:
+    reversed_event = "This model predicts real mail. Check event= where you tuned it, in 6a."
+    return [
+        Slip("best for one-SE", tuned().model(tuned().best_penalty).coefficients, BEST_FOR_ONE_SE),
+        Slip("other class's probability", {name: -value for name, value in reference.value.items()}, reversed_event),
+    ]
+
+
 def own_model(own: Values, key: Values) -> list[Any]:
     """A model that follows from tuning which went wrong has already been paid for."""
     tuning_went_wrong = any(own.get(name) != key[name] for name in ("best_penalty", "one_se_penalty"))
@@ -374,6 +403,12 @@ def own_kept(own: Values, _: Values) -> list[Any]:
 def kept_slips(reference: Reference) -> list[Slip]:
     coefficients = pd.Series(reference.key["lean_model.coefficients"]).drop("Intercept")
     return [
+        Slip(
+            "rounded away",
+            sorted(coefficients.index[coefficients.round(3) != 0]),
+            "A tiny coefficient is not zero.",
+            0.5,
+        ),
         Slip(
             "intercept listed", sorted(["Intercept", *reference.value]), "The intercept is not a predictor.", credit=0.5
         ),
@@ -406,6 +441,7 @@ def reread(lesson: int, section: str) -> str:
     return f"Lesson {lesson}, “{section}”"
 
 
+TUNING = "This is not right. Check that you tuned on lasso_train, with lasso_folds and lasso_penalties."
 LABELS = "Label the axes, and name what each box or curve is."
 QUESTIONS = {
     "q1a": Question(
@@ -493,7 +529,10 @@ QUESTIONS = {
     ),
     "q5d": Question(reread=reread(3, "Comparing curves")),
     "q6a": Question(
-        [Part("best_penalty", tolerance=1e-6), Part("one_se_penalty", tolerance=1e-6, slips=one_se_slips)],
+        [
+            Part("best_penalty", tolerance=1e-6, hint=TUNING),
+            Part("one_se_penalty", tolerance=1e-6, slips=one_se_slips, hint=TUNING),
+        ],
         reread(5, "Best and one-standard-error penalties"),
     ),
     "q6b": Question(
@@ -501,9 +540,7 @@ QUESTIONS = {
             Part(
                 "lean_model.coefficients",
                 label="lean_model",
-                slips=lambda _: [
-                    Slip("best for one-SE", tuned().model(tuned().best_penalty).coefficients, BEST_FOR_ONE_SE)
-                ],
+                slips=model_slips,
                 follow=own_model,
             ),
             Part("kept_predictors", read=sorted, slips=kept_slips, follow=own_kept),

@@ -39,7 +39,7 @@ class Record:
         """The student as a person would look for them."""
         return f"{self.name} ({self.student})" if self.name and self.name != self.student else self.student
 
-    def unfinished(self, why: str = "Grading was interrupted. Run `autograder grade` again.") -> "Record":
+    def unfinished(self, why: str = "Grading was interrupted. Run the same command again.") -> "Record":
         """The same student, with no result to trust."""
         return replace(self, state="unfinished", graded_with="", staff_notes=[why])
 

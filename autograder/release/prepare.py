@@ -9,7 +9,7 @@ from autograder import files
 from autograder.assignment import Assignment, Master
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.grading import environment_trouble, steps_of
+from autograder.judge.incidents import environment_trouble
 from autograder.judge.notebook import judge_tests
 from autograder.release.handout import write_handout
 from autograder.release.leaks import find_leaks
@@ -17,6 +17,7 @@ from autograder.release.masters import Draft, draft_master, files_for_students, 
 from autograder.repair.placed import Placed, blank
 from autograder.run.runner import Runner
 from autograder.run.session import Outcome
+from autograder.run.steps import steps_of
 
 _MACHINE_ERRORS = ("PermissionError", "FileNotFoundError", "OSError", "URLError", "ConnectionError", "MemoryError")
 

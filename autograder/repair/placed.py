@@ -76,6 +76,7 @@ class Rebuilt:
 
     cells: list[Placed]
     notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
     unsure: set[str] = field(default_factory=set)
     answered: int = 0
 

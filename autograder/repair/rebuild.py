@@ -1,5 +1,6 @@
 """Rebuild a submission on the master: the master's cells in the master's order, with the student's work among them."""
 
+import ast
 from functools import cached_property
 
 from nbformat import from_dict
@@ -32,6 +33,7 @@ class _Rebuilder:
     def __init__(self, cells: list[Cell], master: Master, alignment: Alignment) -> None:
         self.cells, self.slots, self.alignment = cells, master.slots, alignment
         self.layout = Layout(master.slots)
+        self.doubts: list[str] = []
         self.found: dict[int, Cell] = {slot: cells[position] for position, slot in alignment.anchors.items()}
 
     def rebuilt(self) -> Rebuilt:
@@ -45,12 +47,8 @@ class _Rebuilder:
             layout.note("An answer cell is blank, but there is text elsewhere, so a marker will look", slot)
         untagged = any(self.slots[position].grade_id and not cell.grade_id for position, cell in self.found.items())
         notes = ["Cells had lost their nbgrader tags, and were matched to the assignment by their content."] * untagged
-        return Rebuilt(
-            layout.in_order(),
-            notes + layout.notes(),
-            {slot.grade_id for slot in unsure},
-            len(answers) - len(unanswered),
-        )
+        answered, unsure_ids = len(answers) - len(unanswered), {slot.grade_id for slot in unsure}
+        return Rebuilt(layout.in_order(), notes + layout.notes(), self.doubts, unsure_ids, answered)
 
     def _sort_out_extras(self) -> None:
         """A moved cell goes back to its place. Any other cell stays behind the one that it followed."""
@@ -127,19 +125,22 @@ class _Rebuilder:
         return self._bound_by_answers.union(*map(pycode.bound_names, extras))
 
     def _additions(self, cell: Cell, slot: Slot) -> list[Placed]:
-        """What a student typed into a cell that is not theirs: new text, new imports, and names defined nowhere else."""
+        """What a student typed into a cell that is not theirs, as a cell of their own. It may not undo what is given."""
         if slot.kind != "code":
             return [Placed("markdown", added)] if (added := strays.new_lines(cell.source, slot.released)) else []
         given = squeezed(slot.cell["source"])
-        taken = self._bound_by_answers.union(
-            *(pycode.bound_names(one.cell["source"]) for one in self.slots if not one.is_answer)
-        )
-        kept = [
-            statement
-            for statement in pycode.statements(cell.source) or ()
-            if (pycode.is_import(statement) or ((names := pycode.bound_by(statement)) and not names & taken))
-            and squeezed(pycode.text_of([statement], cell.source)) not in given
-        ]
+        protected = pycode.bound_names(slot.cell["source"])
+        if slot.role == "test":  # nor may it overrule the answer that is about to be tested
+            protected |= self._bound_by_answers & pycode.words(slot.cell["source"])
+        kept = []
+        for statement in pycode.statements(cell.source) or ():
+            text = pycode.text_of([statement], cell.source)
+            if squeezed(text) in given or isinstance(statement, ast.Assert | ast.Raise | ast.Delete | ast.Pass):
+                continue
+            if not (clash := pycode.bound_by(statement) & protected):
+                kept.append(statement)
+            elif slot.role == "locked" and clash & pycode.read_by(statement):
+                self.doubts.append(f"A line that changes {min(clash)} was typed into a locked cell, and was left out.")
         return [Placed("code", pycode.text_of(kept, cell.source))] if kept else []
 
     def _find_answer(self, position: int) -> bool:

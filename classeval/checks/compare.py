@@ -52,7 +52,7 @@ def _explains(slip: Slip, given: Any, tolerance: float) -> bool:
 
 def matches(given: Any, right: Any, tolerance: float) -> bool:
     """Whether two plain values agree, number by number, to within `tolerance`."""
-    if type(given) is type(right) is float:
+    if type(given) is type(right) and type(right) in (float, bool):
         return right - tolerance <= given <= right + tolerance
     if isinstance(right, dict):
         named = {key.lower(): value for key, value in given.items()} if isinstance(given, dict) else {}

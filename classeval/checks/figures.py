@@ -54,6 +54,7 @@ def curves(plot: Any) -> dict[str, Any]:
     shapes = set()
     for line in ax.lines:
         x, y = np.asarray(line.get_xydata(), dtype=float).T
+        x, y = (values / 100 if values.max(initial=0) > 1.5 else values for values in (x, y))  # an axis in percent
         x = 1 - x if ax.xaxis_inverted() else x  # specificity, running from 1 to 0, is the same picture
         if len(x) > 2 and not np.allclose(x, y):
             shapes.add(tuple(shape(x, y)))

@@ -63,11 +63,15 @@ def report_calls(
     _send(name, entry)
 
 
-def put_right(name: str, make: Callable[[], Any], *, tolerance: float = THREE_DECIMALS) -> None:
-    """Replace a wrong or missing variable with `make()`, in the kind of container that the student chose."""
+def put_right(name: str, make: Callable[[], Any], *, tolerance: float = THREE_DECIMALS, given: bool = False) -> None:
+    """Replace a wrong or missing variable with `make()`, in the kind of container that the student chose.
+
+    A variable that was `given` is left alone if the student has reused its name for something of another form.
+    """
     with undisturbed():
         own, right = look_up(name), make()
-        if not matches(_tidied(plain, own), plain(right), tolerance):
+        theirs, ours = _tidied(plain, own), plain(right)
+        if not matches(theirs, ours, tolerance) and (not given or own is MISSING or matches(theirs, ours, math.inf)):
             containers: dict[type, Callable[[Any], Any]] = {list: list, np.ndarray: np.array, pd.Series: pd.Series}
             namespace()[name] = containers[type(own)](right) if np.ndim(right) and type(own) in containers else right
 

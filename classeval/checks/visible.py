@@ -80,7 +80,7 @@ def example(
     elif result.error:
         _fail(f"{name}: {shown} raised {type(result.error).__name__}: {result.error}\n  at: {result.failing_line}")
     elif result.ready_made:
-        _fail(f"{name}: wrong form. It calls {result.ready_made} to do the work, and this question is from scratch.")
+        _fail(f"{name}: wrong form. It calls {result.ready_made}, and this question is from scratch.")
     elif not _holds(lambda value: matches(tidy(value), tidy(plain(gives)), THREE_DECIMALS), result.value):
         _fail(f"{name}: wrong form or value. {shown}\n  should give {gives!r}\n  but gives   {result.value!r:.300}")
     else:

@@ -42,6 +42,14 @@ OTHER_RIGHT_ANSWERS = {
         "a, b = (ce.roc_curve(trial['is_spam'], trial[name]) for name in ['filter_a', 'filter_b'])\n"
         "a.plot(ax=roc_ax, label='A'); b.plot(ax=roc_ax, label='B')\nauc_a, auc_b = a.auc, b.auc"
     },
+    "percent-curves": {
+        "q5c": WITH_PANDAS["q5c"].replace("x=fpr, y=tpr", "x=np.multiply(fpr, 100), y=np.multiply(tpr, 100)")
+    },
+    "rounded-rates": {
+        "q2c": WITH_SKLEARN["q2c"],
+        "q3b": "def lowest_safe_threshold(t, s, cs, limit):\n"
+        "    return min(c for c in cs if round(1 - rates(**confusion_counts(t, s, c))['specificity'], 3) <= limit)",
+    },
     "averaged-lineplot": {"q5c": WITH_PANDAS["q5c"].replace("estimator=None", "errorbar=None")},
     "reversed-axis": {"q5c": WITH_PANDAS["q5c"].replace("x=fpr", "x=1 - np.array(fpr)") + "\nroc_ax.invert_xaxis()"},
 }

@@ -112,6 +112,21 @@ FINAL = {
         9,
         "edited",
     ),
+    "merged-into-locked": (
+        change(
+            given=f"import math\nprices = [3, 4, 5]\nx = 7\nprices[0:0] = [0]\n{DOUBLE}",
+            double=None,
+            total="x = 1\ntotal = sum(prices[1:])",
+        ),
+        9,
+        "edited",
+    ),
+    "merged-into-test": (
+        change(total=None, t2="x = 2\ntotal = 6 * x\nassert total > 0", double=f"x = 1\n{DOUBLE}"),
+        9,
+        "edited",
+    ),
+    "test-overrules-answer": (change(t2="total = 1\nassert total > 0"), 9, "edited"),
     "test-moved": (lambda s, b: moved(s, "t3", 0), 9, "moved"),
     "locked-moved": (lambda s, b: moved(s, "given", 99), 9, "moved"),
     "reversed": (lambda s, b: s | {"cells": s["cells"][::-1]}, 9, "moved"),
@@ -210,7 +225,12 @@ FOR_A_PERSON = {
     ),
     "broken-beside-blank": (files(lambda s, b: {"quiz.ipynb": b, "mine.ipynb": as_bytes(s)[:-99]}), "cut short"),
     "damaged-cell": (change(total=lambda cell: [cell | {"source": 7}]), "damaged"),
-    "absent-package": (change(total="import not_installed_here\ntotal = 12"), "does not have"),
+    "given-reworked": (
+        change(given="import math\nprices = [3, 4, 5]\nprices = [sum(prices)]", total="total = prices[0]"),
+        "changes prices",
+    ),
+    "defined-below": (change(total="total = root(144)"), "root is used above the cell that defines it"),
+    "absent-package": (change(total="import not_installed_here\ntotal = 12"), "imports not_installed_here, which"),
 }
 
 UNREADABLE = {

@@ -59,8 +59,10 @@ def test_a_changed_assignment_is_graded_again_and_never_exported_stale(quiz, inb
     mark(quiz, "ben", "why", 1)
     write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, t2="assert total == 13")})
     graded = grade(quiz, inbox / "ada.ipynb")
-    assert (graded["ada"]["score"], graded["ben"]["score"]) == ("7", "")
-    assert (grade(quiz)["ben"]["score"], graded["ada"]["note"]) == ("7", "")
+    assert (graded["ada"]["score"], graded["ada"]["note"], graded["ben"]["score"]) == ("7", "", "7")
+    write_files(quiz, {"source/quiz/quiz.ipynb": QUIZ})
+    pipeline.release(Course(quiz), "quiz")
+    assert export(quiz)["ben"]["score"] == ""
 
 
 def test_marks_stay_on_unchanged_answers_only(quiz, inbox, answered):
