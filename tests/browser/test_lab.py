@@ -93,6 +93,6 @@ def test_labels_stay_text_and_text_follows_the_theme(lab, page):
 
 def test_validate_reports_the_blank_homework_as_not_attempted(lab, page):
     lab.open(page, "homework5.ipynb")
-    page.get_by_role("button", name="Validate").click()
+    page.locator(".jp-NotebookPanel-toolbar").get_by_text("Validate").click()
     report = page.get_by_role("dialog").inner_text().lower()
     assert "failed" in report and "not attempted" in report

@@ -3,7 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
+  - python>=3.11,<3.15
   - anywidget>=0.9.13
   - formulaic>=1.2
   - glum>=3.1
