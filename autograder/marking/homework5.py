@@ -30,10 +30,10 @@ def scores(values: Values) -> np.ndarray:
     return np.array(values["probability"], dtype=float).reshape(len(emails()))
 
 
-def sklearn_model(**options: Any) -> Any:
+def penalised_model() -> Any:
     from sklearn.linear_model import LogisticRegression
 
-    return LogisticRegression(max_iter=1000, **options)
+    return LogisticRegression(max_iter=1000)
 
 
 # Exercise 1
@@ -43,18 +43,20 @@ OTHER_CLASS = "This models the chance of real mail. Check which class your code 
 
 
 @cache
-def misfit(**options: Any) -> tuple[float, np.ndarray]:
-    """The dollar coefficient and the probabilities from scikit-learn with these options."""
-    predictors = emails()[["remove", "free", "charExclamation", "charDollar"]]
-    model = sklearn_model(**options).fit(predictors, is_spam())
-    return model.coef_[0, -1], model.predict_proba(predictors)[:, 1]
-
-
 def misfit_slips(which: int) -> list[Slip]:
-    no_intercept = misfit(C=1e12, fit_intercept=False, tol=1e-8)[which]
+    """For the dollar coefficient (0) or the probabilities (1)."""
+    words = ["remove", "free", "charExclamation", "charDollar"]
+    shrunk = penalised_model().fit(emails()[words], is_spam())
+    bare = ce.fit_logistic(f"type ~ 0 + {' + '.join(words)}", emails(), event="spam")
+    penalised = shrunk.coef_[0, -1], shrunk.predict_proba(emails()[words])[:, 1]
+    no_intercept = bare.coefficients["charDollar"], bare.augment(emails())["probability"]
     return [
-        Slip("penalised fit", misfit()[which], PENALISED, credit=0.5),
-        Slip("no intercept", no_intercept, "This model has no intercept. With arrays, statsmodels does not add one."),
+        Slip("penalised fit", penalised[which], PENALISED, credit=0.5),
+        Slip(
+            "no intercept",
+            no_intercept[which],
+            "This model has no intercept. With arrays, statsmodels does not add one.",
+        ),
     ]
 
 
@@ -229,7 +231,7 @@ def scored_folds(fit_on: str, score_on: str, penalised: bool = False) -> list[pd
     for k in range(5):
         seen, rows = customer.query(fit_on.format(k)), customer.query(score_on.format(k))
         if penalised:
-            model = sklearn_model().fit(seen[CUSTOMER_WORDS], seen["type"])
+            model = penalised_model().fit(seen[CUSTOMER_WORDS], seen["type"])
             scored.append(rows.assign(probability=model.predict_proba(rows[CUSTOMER_WORDS])[:, 1]))
         else:
             scored.append(ce.fit_logistic(f"type ~ {' + '.join(CUSTOMER_WORDS)}", seen, event="spam").augment(rows))
