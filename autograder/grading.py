@@ -72,13 +72,9 @@ class Grader:
             result.held |= {next(iter(self._assignment.questions()))}
         self._collect(result, verdicts, bool(doubts))
         record.state = "scored"
-        record.notes = list(
-            dict.fromkeys(
-                notes
-                + doubts
-                + (["The points that were lost were passed to a person to check."] if doubts and result.held else [])
-            )
-        )
+        if result.held:
+            doubts.append("The points in doubt were passed to a person to check.")
+        record.notes = list(dict.fromkeys(notes + doubts))
         for master, rebuilt, outcomes, judged in zip(masters, notebooks, runs, verdicts, strict=True):
             result.notebooks[master.name] = autograded.build(
                 master, rebuilt.cells, outcomes, judged, record.notes + record.staff_notes

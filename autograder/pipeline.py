@@ -19,7 +19,7 @@ from autograder.lms.sheet import Columns
 from autograder.lms.worksheet import choose_worksheet
 from autograder.publish.results import Published, publish
 from autograder.record.filing import Result, commit, fingerprint
-from autograder.record.gradebook import Book, Mark
+from autograder.record.gradebook import Book
 from autograder.record.records import Record, load_records
 from autograder.release.prepare import current_assignment, prepare
 from autograder.run.limits import Limits
@@ -70,9 +70,8 @@ def grade_submissions(
     private: Iterable[Path] = (),
 ) -> Run:
     """Everything after intake. Student code is kept from `private`, as it is from the course."""
-    worksheet = choose_worksheet(
-        course.state(name), name, options.worksheet, options.columns
-    )  # fail before the long part
+    # Read now, so that a bad worksheet fails before the long part.
+    worksheet = choose_worksheet(course.state(name), name, options.worksheet, options.columns)
     private = [*private, *filter(None, [options.worksheet])]
     with Runner(course, name, Limits.of(course.config, options.cell_seconds), options.confinement, private) as runner:
         assignment = current_assignment(course, name, runner)
@@ -162,32 +161,27 @@ class _Batch:
         if not record or record.graded_with != self._grader.fingerprint:
             return False
         same_files = _fingerprint(submission, opened(submission.entries)) in (record.handed_in, record.filed)
-        same_person = not submission.lms or (submission.name, submission.feedback_path) == (
-            record.name,
-            record.feedback_path,
-        )
-        return (
-            same_files
-            and same_person
-            and (record.state == "unreadable" or self._is_intact(record, self._marks.get(record.id, {})))
-        )
+        known_as = record.name, record.feedback_path
+        same_person = not submission.lms or (submission.name, submission.feedback_path) == known_as
+        return same_files and same_person and (record.state == "unreadable" or self._is_intact(record))
 
-    def _is_intact(self, record: Record, marks: dict[str, Mark]) -> bool:
+    def _is_intact(self, record: Record) -> bool:
         """Whether the gradebook and the autograded folder still hold what we wrote there."""
         folder = self._course.folder("autograded", self._assignment.name, record.id)
         in_place = all((folder / f"{master.name}.ipynb").is_file() for master in self._assignment.masters)
+        marks = self._marks.get(record.id, {})
         return in_place and record.scores == {question: mark.auto for question, mark in marks.items()}
 
     def _attempt(self, submission: Submission) -> Result:
         entries = opened(submission.entries)
-        record = fresh_record(
-            submission, self._records.get(safe_id(submission.student)), _fingerprint(submission, entries)
-        )
+        earlier = self._records.get(safe_id(submission.student))
+        record = fresh_record(submission, earlier, _fingerprint(submission, entries))
         try:
             result = self._grader.grade(submission, entries, replace(record, scores={}, findings={}, staff_notes=[]))
         except Exception as error:
             cause = str(error) if isinstance(error, AutograderError) else f"{type(error).__name__}: {error}"
             return Result(record.unfinished(f"Grader's fault, not the student's: {cause}. Run the same command again."))
+        result.same_files = bool(earlier and (earlier.state, earlier.handed_in) == ("scored", record.handed_in))
         return replace(result, to_file=None) if submission.is_filed else result
 
 

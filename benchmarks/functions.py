@@ -95,17 +95,17 @@ def _plain_loop(formula: str, coded: pd.DataFrame, folds: np.ndarray) -> None:
 
 
 def _statsmodels_lasso(spam: pd.DataFrame, penalties: np.ndarray, folds: np.ndarray) -> None:
-    """The same folds and the same full-data path, each fit starting from the one before."""
+    """The same folds and the same full-data path. Each fit starts afresh: from the one before, some diverge."""
     x, y = spam.drop(columns="type").to_numpy(dtype=float), (spam["type"] == "spam").to_numpy(dtype=float)
     for fold in range(11):
         training = folds != fold
         scaled = sm.add_constant((x - x[training].mean(axis=0)) / x[training].std(axis=0))
-        model, start = sm.GLM(y[training], scaled[training], family=sm.families.Binomial()), None
+        model = sm.GLM(y[training], scaled[training], family=sm.families.Binomial())
         for penalty in penalties:
             with warnings.catch_warnings(action="ignore"):
-                start = model.fit_regularized(alpha=np.append(0, np.full(57, penalty)), start_params=start).params
+                fitted = model.fit_regularized(alpha=np.append(0, np.full(57, penalty))).params
             if fold < 10:
-                metrics.roc_auc_score(y[~training], scaled[~training] @ start)
+                metrics.roc_auc_score(y[~training], np.nan_to_num(scaled[~training] @ fitted))
 
 
 def _pictures(is_event: np.ndarray, score: np.ndarray) -> None:

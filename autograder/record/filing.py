@@ -26,6 +26,7 @@ class Result:
     notebooks: dict[str, Json] = field(default_factory=dict)
     held: set[str] = field(default_factory=set)
     timestamp: datetime | None = None
+    same_files: bool = False  # as the last time that this student was scored
 
 
 def fingerprint(content: dict[str, bytes]) -> str:
@@ -43,7 +44,7 @@ def commit(result: Result, course: Course, assignment: Assignment, book: Book) -
         folder = course.folder("autograded", assignment.name, record.id)
         unchanged = set()
         for name, notebook in result.notebooks.items():
-            old = autograded.read_cells(folder / f"{name}.ipynb") or []
+            old = autograded.read_cells(folder / f"{name}.ipynb") or (notebook["cells"] if result.same_files else [])
             unchanged |= {f"{name}/{grade_id}" for grade_id in autograded.unchanged_answers(old, notebook["cells"])}
         # The gradebook goes first: once the old notebook is gone, a changed answer can no longer be told.
         book.write(record, result.timestamp, result.held, unchanged)

@@ -66,7 +66,7 @@ class Book:
                 student.first_name, student.last_name = first or None, last or None
             db.add(student)
             submission = self._row(api.SubmittedAssignment, assignment_id=self._id, student_id=record.id)
-            submission.timestamp = timestamp
+            submission.timestamp = timestamp or submission.timestamp
             for master in self._assignment.masters:
                 notebook_id = self._notebooks[master.name]
                 notebook = self._row(api.SubmittedNotebook, assignment_id=submission.id, notebook_id=notebook_id)

@@ -116,12 +116,7 @@ def _heaviest_chain(weights: list[dict[int, float]], slots: list[Slot]) -> dict[
         for slot, weight in sorted(found.items(), reverse=True):
             # Of two copies of a test the later counts; a cell that holds several answers stands for the first.
             weight += position * 1e-6 if slots[slot].role == "test" else -slot * 1e-9
-            chain = (
-                best[slot][0] + weight,
-                position,
-                slot,
-                best[slot],
-            )
+            chain = (best[slot][0] + weight, position, slot, best[slot])
             for later in range(slot + 1, len(best)):
                 if best[later][0] >= chain[0]:
                     break

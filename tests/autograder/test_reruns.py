@@ -117,6 +117,13 @@ def test_a_lost_file_is_made_again(quiz, inbox, lost):
     assert (quiz / lost).exists()
 
 
+def test_marks_outlive_the_autograded_folder(quiz, inbox):
+    grade(quiz, inbox)
+    mark(quiz, "ada", "why", 1)
+    shutil.rmtree(quiz / "autograded")
+    assert grade(quiz, inbox)["ada"]["score"] == "10"
+
+
 def test_a_second_grader_is_refused(quiz, inbox):
     with locked(quiz):
         result = autograder("grade", inbox, cwd=quiz)
