@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from classeval.errors import ClassevalError, warn
-from classeval.inputs import as_events
+from classeval.inputs import as_events, wrong_kind
 
 _NUMPY = {"np": np}
 _AVAILABLE = "__formulaic_variables_available__"  # how formulaic is told what "." stands for
@@ -53,7 +53,9 @@ class Design:
         variables = _select(data, list(self.variables))
         usable = ~variables.isna().to_numpy(dtype=bool).any(axis=1)
         for name in self.variables.columns[[dtype == "category" for dtype in self.variables.dtypes]]:
-            unseen = usable & ~variables[name].isin(self.variables[name].unique()).to_numpy(dtype=bool)
+            unseen = usable & ~variables[name].astype(object).isin(self.variables[name].unique().tolist()).to_numpy(
+                dtype=bool
+            )
             if unseen.any():
                 levels = ", ".join(map(repr, variables[name][unseen].unique()[:6]))
                 warn(f"{unseen.sum()} row(s) are left out because the model has never seen {name} = {levels}.")
@@ -124,7 +126,7 @@ def _columns_named(terms: Any, columns: pd.Index) -> list[str]:
 
 def _select(data: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     if not isinstance(data, pd.DataFrame):
-        raise ClassevalError(f"data must be a pandas DataFrame, not {type(data).__name__}.")
+        raise ClassevalError(f"data must be a pandas DataFrame, not {wrong_kind(data)}")
     for name in names:
         if name not in data.columns:
             close = difflib.get_close_matches(name, [str(column) for column in data.columns], n=1)

@@ -92,7 +92,7 @@ def as_column(column: Column, name: str) -> Any:
     elif isinstance(column, list | tuple | range):
         values = np.array(column, dtype=object)
     else:
-        raise ClassevalError(f"{name} must be a list, an array or one column of a table, not {type(column).__name__}.")
+        raise ClassevalError(f"{name} must be a list, an array or one column of a table, not {wrong_kind(column)}")
     if values.ndim != 1:
         raise ClassevalError(f"{name} must have one value per case, but its shape is {values.shape}. Pick one column.")
     if len(values) == 0:
@@ -102,6 +102,14 @@ def as_column(column: Column, name: str) -> Any:
             f"{name} has {missing} missing value(s). Drop those rows from the table first, with .dropna(subset=[...])."
         )
     return values
+
+
+def wrong_kind(value: Any) -> str:
+    """The end of a message about a value of the wrong type. Other libraries have a DataFrame and a Series too."""
+    kind = type(value)
+    if hasattr(value, "to_pandas"):
+        return f"a {kind.__module__.partition('.')[0]} {kind.__name__}. Convert it with .to_pandas()."
+    return f"{kind.__name__}."
 
 
 def _listing(values: Any) -> str:

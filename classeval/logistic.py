@@ -73,7 +73,8 @@ def fit_design(design: Design) -> tuple[np.ndarray, Any, list[str]]:
         warnings.simplefilter("ignore")  # statsmodels' own warnings about separation are replaced by the one below
         # Given text or booleans, statsmodels would model the other class.
         outcome = pd.Series(design.is_event.astype(int), name="event")
-        results = GLM(outcome, pd.DataFrame(matrix, columns=names[useful]), family=Binomial()).fit()
+        model = GLM(outcome, pd.DataFrame(matrix, columns=names[useful]), family=Binomial())
+        results = model.fit(wls_method="qr")  # the default drops a predictor whose scale is far from the others'
     coefficients = np.zeros(len(names))
     coefficients[useful] = results.params
     if _still_growing(matrix, design.is_event, coefficients[useful]):
@@ -113,5 +114,6 @@ def _still_growing(matrix: np.ndarray, is_event: np.ndarray, coefficients: np.nd
     if fitted.min() > 1e-6 and fitted.max() < 1 - 1e-6:
         return False
     weight = np.sqrt(fitted * (1 - fitted))
+    matrix = np.linalg.qr(matrix)[0]  # the same log-odds can be reached, whatever the predictors' scales
     step = np.linalg.lstsq(matrix * weight[:, None], (is_event - fitted) / weight)[0]
     return bool(np.abs(matrix @ step).max() > 0.5)

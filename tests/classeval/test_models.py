@@ -1,3 +1,6 @@
+from functools import partial
+
+import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
@@ -124,3 +127,33 @@ def test_lasso_takes_categories_gaps_and_constants(days):
     model = lasso.model(lasso.one_se_penalty)
     assert model.coefficients["one"] == 0 > model.coefficients["Sunshine"]
     assert model.coefficients.tolist() == approx(lasso.path.loc[lasso.one_se_penalty].tolist(), abs=1e-6)
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1e8, 1.7e12), (1e14, 1.7e18), (1e-14, 0), (1e4, 1.7e12)])
+def test_a_predictors_units_do_not_change_the_fit(scale, shift):
+    days = ce.load_data("sydney").dropna(subset=["Sunshine", "Humidity9am", "RainTomorrow"])
+    rescaled = days.assign(Sunshine=days["Sunshine"] * scale + shift)
+    formula = "RainTomorrow ~ Sunshine + Humidity9am"
+    plain, model = (ce.fit_logistic(formula, rows, event="Yes") for rows in (days, rescaled))
+    assert np.allclose(model.augment(rescaled)["probability"], plain.augment(days)["probability"], atol=1e-6)
+    assert model.results.params["Sunshine"] * scale == pytest.approx(plain.coefficients["Sunshine"], rel=1e-6)
+    for fit in (ce.cross_validate, partial(ce.tune_lasso, penalties=[0.01])):
+        theirs, ours = (
+            str(fit(formula, rows, event="Yes", folds=np.arange(len(days)) % 3)) for rows in (days, rescaled)
+        )
+        assert theirs == ours
+
+
+def test_arrow_columns_are_like_any_others():
+    rows = ce.load_data("stations").dropna(subset=["Sunshine", "RainTomorrow"])
+    arrow = rows.convert_dtypes(dtype_backend="pyarrow")
+    formula = "RainTomorrow ~ Sunshine + Location"
+    expected = ce.fit_logistic(formula, rows, event="Yes").augment(rows)["probability"]
+    for fitted_on, scored in [(arrow, arrow), (rows, arrow), (arrow, rows)]:
+        assert np.allclose(ce.fit_logistic(formula, fitted_on, event="Yes").augment(scored)["probability"], expected)
+
+
+def test_another_librarys_table_is_named():
+    table = type("DataFrame", (), {"__module__": "polars.dataframe.frame", "to_pandas": None})()
+    with pytest.raises(ce.ClassevalError, match=r"not a polars DataFrame\. Convert it with \.to_pandas\(\)"):
+        ce.fit_logistic("y ~ x", table)
