@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+SUPPORTED := import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit('classeval needs Python 3.11 to 3.14, and this is %d.%d. Name another: make PYTHON=python3.13' % sys.version_info[:2])
 
 .PHONY: demo test lab lint benchmark homework
 
@@ -27,6 +28,6 @@ homework: .venv/installed
 		&& cp $$course/release/homework5/homework5.ipynb notebooks/ && rm -r $$course
 
 .venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
+	@$(BIN)/python -c "import pip; $(SUPPORTED)" 2>/dev/null || ($(PYTHON) -c "$(SUPPORTED)" && $(PYTHON) -m venv --clear .venv)
 	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) -e ".[dev]"
 	touch $@
