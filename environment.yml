@@ -20,11 +20,13 @@ dependencies:
   - packaging>=23
   - pandas>=2.2.2
   - psutil>=6.0
+  - pypdf>=5.0
   - rapidfuzz>=3.9
   - rich>=13.7
   - scikit-learn>=1.5
   - scipy>=1.13
   - seaborn>=0.13.2
+  - sqlalchemy>=2.0
   - statsmodels>=0.14.4
   - threadpoolctl>=3.1
   - typer>=0.16

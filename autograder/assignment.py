@@ -63,6 +63,7 @@ class Master:
     slots: list[Slot]
     key: dict[str, Json] = field(default_factory=dict)  # for each judged test: its reports, and its slips' values
     faults: dict[str, str] = field(default_factory=dict)  # tests that this machine could not run, and why
+    draws_unseeded: bool = False  # whether the key rests on random numbers that a given cell draws with no seed
 
     def question_id(self, slot: Slot) -> str:
         """A question's name across the whole assignment."""

@@ -45,7 +45,11 @@ def _working_on(folder: Path | None, assignment: str | None, *, create: bool = F
         require_course(folder)
     with locked(folder):
         course = open_course(folder, create=create)
-        yield course, course.pick_assignment(assignment)
+        name = course.pick_assignment(assignment)
+        try:
+            yield course, name
+        finally:
+            course.share_with_group(name)
 
 
 @app.command()
@@ -156,10 +160,10 @@ def export(
 def gradescope(course: CourseOption = None, assignment: AssignmentOption = None) -> None:
     """Write the Gradescope autograder zip."""
     from autograder import console
-    from autograder.lms.gradescope import write_zip
+    from autograder.gradescope import limits_of, write_zip
 
     with _working_on(course, assignment) as (opened, name):
-        console.show_gradescope(*write_zip(opened, name))
+        console.show_gradescope(*write_zip(opened, name), limits_of(opened))
 
 
 def main() -> None:
@@ -169,7 +173,7 @@ def main() -> None:
     # A name must not end the run on a terminal that lacks its letters.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        app(prog_name="autograder")
+        app(prog_name="autograder", windows_expand_args=False)
     except AutograderError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

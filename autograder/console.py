@@ -16,6 +16,8 @@ from autograder.lms import canvas, moodle
 from autograder.pipeline import Run
 from autograder.publish.results import Published
 from autograder.publish.standings import Standing, points
+from autograder.release.handout import contents
+from autograder.run.limits import Limits
 
 _LONGEST_TABLE = 40
 _COLOURS = {"graded": "green", "needs_marking": "yellow", "unreadable": "red", "missing": "red"}
@@ -63,20 +65,27 @@ def show_release(course: Course, assignment: Assignment) -> None:
     """After release."""
     name = assignment.name
     _say(f"Released {name} ({points(assignment.max_score)} points) to {_short(course.folder('release', name))}.")
-    _say("The reference solution earns every automatic point, and no solution was found in the students' files.")
+    handout = course.results(name) / "handout.zip"
+    _say("The reference solution earns every automatic point. No solution was found in the handout, which holds:")
+    for line in contents(handout):
+        _say(f"  {line}")
     show_next(
-        f"Post {_short(course.results(name) / 'handout.zip')} for the students.",
+        f"Post {_short(handout)} for the students.",
         f"After the deadline: {command(course, name, 'grade DOWNLOAD.zip --worksheet WORKSHEET.csv')}",
     )
 
 
-def show_gradescope(path: Path, assignment: Assignment) -> None:
+def show_gradescope(path: Path, assignment: Assignment, limits: Limits) -> None:
     """After gradescope."""
     automatic = sum(slot.points for slot in assignment.questions().values() if slot.role == "test")
     _say(f"Wrote {_short(path)}. It holds the solutions, so do not post it.")
     steps = [
         f"In Gradescope, make a programming assignment with {points(automatic)} autograder points, and upload the zip."
     ]
+    steps.append(
+        f"Student code gets {limits.memory_mb} MB and {limits.submission_seconds:g} seconds. Gradescope's own limits must "
+        "be at least 450 MB and 2 minutes more."
+    )
     if manual := assignment.max_score - automatic:
         steps.append(f"Turn on manual grading there for the other {points(manual)} points.")
     show_next(*steps)
@@ -140,7 +149,9 @@ def _upload_steps(course: Course, published: Published) -> list[str]:
     }
     if published.worksheet:
         steps = {moodle.NAME: moodle.UPLOAD, canvas.NAME: canvas.UPLOAD}[published.worksheet.lms]
-        return [step.format(**paths) for step in steps]
+        column = published.worksheet.rows[0][published.worksheet.grade].strip()
+        export = command(course, published.assignment.name, "export --worksheet FILE")
+        return [step.format(**paths, column=column, export=export) for step in steps]
     if any(one.record.lms for one in published.standings):
         return [f"Fill in the LMS's worksheet: {command(course, published.assignment.name, 'export --worksheet FILE')}"]
     return [f"Hand back the pages in {paths['feedback']}. The scores are in grades.csv beside it."]

@@ -1,52 +1,27 @@
 """An ordinary nbgrader course folder: its configuration, its folders, its gradebook and its lock."""
 
+import glob
 import os
-import sys
+import re
+import shlex
 import sysconfig
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from jupyter_core.paths import jupyter_config_path
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.utils import find_all_files
-from traitlets.config import Application, Config
+from sqlalchemy import URL, make_url
 
 from autograder import files
 from autograder.errors import AutograderError
+from autograder.settings import CONFIG, add_our_steps, load_config
 
-CONFIG = "nbgrader_config.py"
 HOMEWORK = "homework5"
-JUDGE = "autograder.judge.preprocessor.Judge"
-_SQLITE = "sqlite:///"
-
-_JUDGE_CONFIG = f"""
-# With the judge in this list, plain `nbgrader autograde` gives the same scores as `autograder grade`.
-c.Autograde.autograde_preprocessors = [
-    "nbgrader.preprocessors.Execute",
-    "nbconvert.preprocessors.ClearMetadataPreprocessor",
-    "{JUDGE}",
-    "nbgrader.preprocessors.LimitOutput",
-    "nbgrader.preprocessors.SaveAutoGrades",
-    "nbgrader.preprocessors.AssignLatePenalties",
-    "nbgrader.preprocessors.CheckCellMetadata",
-]
-"""
-_NEW_CONFIG = """c = get_config()  # noqa: F821
-
-# Limits on student code can be changed here, for example:
-# c.Limits.cell_seconds = 60
-# c.Limits.memory_mb = 4096
-
-# Keep hidden tests out of the pages that `nbgrader generate_feedback` writes.
-c.GenerateFeedback.preprocessors = [
-    "nbgrader.preprocessors.GetGrades",
-    "nbgrader.preprocessors.ClearHiddenTests",
-    "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
-]
-"""
+_HISTORIES = [".git", ".hg", ".svn", ".ipynb_checkpoints"]  # these hold earlier versions of the source
+_ANY = "\0"  # stands for any name, and is the one character that no path holds
 
 
 def is_course(folder: Path) -> bool:
@@ -58,7 +33,8 @@ def require_course(folder: Path) -> None:
     """Refuse a folder that holds no course, before anything is written there."""
     if not is_course(folder):
         raise AutograderError(
-            f"There is no course at {folder}. Name one with --course, or make one: autograder init {folder}"
+            f"There is no course at {folder}. Name one with --course, or make one: "
+            f"autograder init {shlex.quote(str(folder))}"
         )
 
 
@@ -68,30 +44,39 @@ def default_folder() -> Path:
 
 
 class Course:
-    """Where everything in one course lives."""
+    """Where everything in one course lives.
+
+    nbgrader reads paths as glob patterns and as URLs. We never do, so that a course can have any name.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.home = folder.resolve()  # where the configuration is, which is nearly always the root too
-        self.config = _load_config(self.home)
+        self.config = load_config(self.home)
         elsewhere = self.config.CourseDirectory.get("root")
         if not elsewhere or (self.home / self.config.CourseDirectory.get("source_directory", "source")).is_dir():
             self.config.CourseDirectory.root = str(self.home)
         self.directory = CourseDirectory(config=self.config)
         self.root = Path(self.directory.root)
-        if self.directory.db_url.startswith(_SQLITE):
-            self.directory.db_url = _SQLITE + str(self.home / self.directory.db_url.removeprefix(_SQLITE))
-        self.config.CourseDirectory.db_url = self.directory.db_url
+        self.db_url = self._database()
+
+    def _database(self) -> URL:
+        configured = self.config.CourseDirectory.get("db_url")
+        url = make_url(configured) if configured else URL.create("sqlite", database=str(self.root / "gradebook.db"))
+        return url.set(database=str(self.home / (url.database or ""))) if url.drivername == "sqlite" else url
 
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         """One of nbgrader's folders: step is source, release, submitted or autograded."""
         return Path(self.directory.format_path(getattr(self.directory, f"{step}_directory"), student, assignment))
 
-    def matching(self, step: str, assignment: str, student: str = ".") -> dict[str, Path]:
-        """nbgrader's folders where the assignment or the student is "*", by what the star stands for."""
-        pattern = self.folder(step, assignment, student).parts
-        star = pattern.index("*")
-        found = sorted(path for path in Path(*pattern[:star]).glob("/".join(pattern[star:])) if path.is_dir())
-        return {path.parts[star]: path for path in found if not path.parts[star].startswith(".")}
+    def _folders_like(self, pattern: Path) -> dict[str, Path]:
+        """The folders that fit a path with _ANY in it, by the name that stands in its place."""
+        start, end = map(re.escape, str(pattern).split(_ANY))
+        found = glob.glob(glob.escape(str(pattern)).replace(_ANY, "*"))  # noqa: PTH207
+        return {re.sub(rf"\A{start}|{end}\Z", "", path): Path(path) for path in sorted(found) if Path(path).is_dir()}
+
+    def student_folders(self, step: str, assignment: str) -> dict[str, Path]:
+        """Each student's submitted or autograded folder, by id."""
+        return self._folders_like(self.folder(step, assignment, _ANY))
 
     def state(self, assignment: str) -> Path:
         """The grader's own files: the key and the records."""
@@ -112,16 +97,26 @@ class Course:
     def support_files(self, assignment: str) -> dict[str, Path]:
         """The assignment's other files, by their path beside the notebooks."""
         source = self.folder("source", assignment)
-        found = map(Path, find_all_files(str(source), [*self.directory.ignore, "*.ipynb"]))
-        return {path.relative_to(source).as_posix(): path for path in sorted(found)}
+        ignored = [*self.directory.ignore, *_HISTORIES, "*.ipynb"]
+        found = {path.relative_to(source): path for path in sorted(source.rglob("*")) if path.is_file()}
+        return {
+            name.as_posix(): path
+            for name, path in found.items()
+            if not any(fnmatch(part, pattern) for part in name.parts for pattern in ignored)
+        }
 
     def headers(self) -> list[Path]:
         """The header and footer notebooks that the configuration adds to every assignment."""
         return [self.root / name for end in ("header", "footer") if (name := self.config.IncludeHeaderFooter.get(end))]
 
+    def assignment_files(self, assignment: str) -> list[Path]:
+        """Every file of the course that an assignment is made from."""
+        paths = [*self.source_notebooks(assignment), *self.support_files(assignment).values(), *self.headers()]
+        return [path for path in [*paths, self.marking_file(assignment), self.root / "autotests.yml"] if path.is_file()]
+
     def assignments(self) -> list[str]:
         """The names of the assignments in source/."""
-        return [name for name in self.matching("source", "*") if self.source_notebooks(name)]
+        return [name for name in self._folders_like(self.folder("source", _ANY)) if self.source_notebooks(name)]
 
     def pick_assignment(self, name: str | None) -> str:
         """The assignment of that name, or the only one."""
@@ -135,36 +130,27 @@ class Course:
 
     def gradebook(self) -> Gradebook:
         """nbgrader's gradebook, created whole or not at all."""
-        url, course_id = self.directory.db_url, self.directory.course_id or "default_course"
+        url, course_id = self.db_url, self.directory.course_id or "default_course"
         # nbgrader runs alembic from PATH, and this environment may not be activated.
         if (scripts := sysconfig.get_path("scripts")) not in os.environ.get("PATH", "").split(os.pathsep):
             os.environ["PATH"] = os.pathsep.join([scripts, os.environ.get("PATH", os.defpath)])
-        if url.startswith(_SQLITE) and not (path := Path(url.removeprefix(_SQLITE))).exists():
+        if url.drivername == "sqlite" and not (path := Path(url.database or "")).exists():
             with files.replacing(path) as draft:
-                Gradebook(_SQLITE + str(draft), course_id).close()
+                Gradebook(url.set(database=str(draft)), course_id).close()
         return Gradebook(url, course_id)
 
-    def enable_judge(self) -> None:
-        """Put the judge into nbgrader's own autograde, where a judged test would otherwise be scored by its output."""
-        steps = self.config.Autograde.get("autograde_preprocessors")
-        path = self.home / CONFIG
-        if steps is None:
-            files.write(path, (path.read_bytes() if path.exists() else _NEW_CONFIG.encode()) + _JUDGE_CONFIG.encode())
-            self.config.Autograde.autograde_preprocessors = _load_config(self.home).Autograde.autograde_preprocessors
-        elif JUDGE not in str(steps):
-            raise AutograderError(f'Add "{JUDGE}" to c.Autograde.autograde_preprocessors in {path}, after Execute.')
-
-
-def _load_config(folder: Path) -> Config:
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))  # as nbgrader does, so that a course can keep plugins beside its configuration
-    loader = Application(raise_config_file_errors=True, log_level="ERROR")
-    try:
-        with chdir(folder):
-            loader.load_config_file(CONFIG, path=[str(folder), *jupyter_config_path()])
-    except Exception as error:
-        raise AutograderError(f"Cannot read {folder / CONFIG}: {type(error).__name__}: {error}") from error
-    return loader.config
+    def share_with_group(self, assignment: str) -> None:
+        """Honour nbgrader's `groupshared`: other instructors in the folder's group can change what we have written."""
+        if not self.directory.groupshared:
+            return
+        ours = [self.state(assignment), self.results(assignment), self.folder("release", assignment)]
+        ours += [self.root / ".autograder" / "lock", self.root / "gradebook.db", self.home / CONFIG]
+        for step in ("submitted", "autograded"):
+            ours += self.student_folders(step, assignment).values()
+        above = {parent for path in ours for parent in path.parents if self.root in parent.parents}
+        inside = {inner for folder in ours for inner in folder.rglob("*")}
+        for path in {*above, *ours, *inside}:
+            files.let_group_write(path)
 
 
 @contextmanager
@@ -191,8 +177,9 @@ def open_course(folder: Path, *, create: bool) -> Course:
 
 def add_homework(folder: Path) -> Course:
     """Make `folder` a course that holds Homework 5. Nothing that is already there is overwritten."""
+    folder.mkdir(parents=True, exist_ok=True)
+    add_our_steps(folder.resolve())
     course = Course(folder)
-    course.enable_judge()
     copies = {
         course.marking_file(HOMEWORK): files.PACKAGE / "marking" / f"{HOMEWORK}.py",
         course.folder("source", HOMEWORK) / f"{HOMEWORK}.ipynb": files.PACKAGE

@@ -1,8 +1,9 @@
 """Writing files so that a kill at any moment leaves the old version or the new one, and fingerprinting content."""
 
 import hashlib
+import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -16,6 +17,7 @@ def replacing(path: Path) -> Iterator[Path]:
     draft.unlink(missing_ok=True)
     try:
         yield draft
+        make_writable(path)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -25,6 +27,23 @@ def write(path: Path, content: str | bytes) -> None:
     """Write a whole file atomically, text as UTF-8."""
     with replacing(path) as draft:
         draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+def make_writable(path: Path) -> None:
+    """nbgrader leaves its files read-only, and Windows will not replace or remove such a file."""
+    _add_mode(path, stat.S_IWUSR)
+
+
+def let_group_write(path: Path) -> None:
+    """Let a file's group change it. What is later made in a folder gets that folder's group."""
+    _add_mode(path, stat.S_IRWXG | stat.S_ISGID if path.is_dir() else stat.S_IRGRP | stat.S_IWGRP)
+
+
+def _add_mode(path: Path, bits: int) -> None:
+    with suppress(FileNotFoundError, PermissionError):  # only its owner can change a file's mode
+        mode = path.lstat().st_mode
+        if mode & bits != bits:
+            path.chmod(mode | bits)
 
 
 def digest(pieces: Iterable[str | bytes]) -> str:

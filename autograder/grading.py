@@ -1,5 +1,6 @@
 """Take one submission through repair, run and judge. Nothing here writes to the course."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -12,11 +13,12 @@ from autograder.course import Course
 from autograder.intake.entries import Entry
 from autograder.intake.submission import Submission
 from autograder.judge.explain import Explainer
-from autograder.judge.incidents import run_doubts, run_notes
-from autograder.judge.notebook import judge_tests
+from autograder.judge.incidents import run_doubts, run_notes, setback_notes
+from autograder.judge.needs import tests_in_doubt
+from autograder.judge.notebook import judge_tests, outputs_of_tests
 from autograder.judge.verdict import Finding, Verdict
 from autograder.record import autograded
-from autograder.record.filing import TIMESTAMP, Result, fingerprint
+from autograder.record.filing import EXCHANGE_FILES, TIMESTAMP, Result, fingerprint
 from autograder.record.records import Record
 from autograder.repair.choose import repair
 from autograder.repair.placed import Rebuilt
@@ -46,11 +48,14 @@ class Grader:
     def grade(self, submission: Submission, entries: list[Entry], record: Record) -> Result:
         """Fill in `record`, which already says whose it is and carries any notes from when the files first arrived."""
         repaired = repair(entries, self._assignment, submission.student)
-        if submission.lms:  # in a download, a timestamp would be the student's own word
-            repaired.own_files.pop(TIMESTAMP, None)
+        for name in EXCHANGE_FILES:
+            repaired.own_files.pop(name, None)
+        exchange = {str(one.path): one.read() for one in entries if str(one.path) in EXCHANGE_FILES and not one.refused}
+        if not submission.lms:  # in a download, a timestamp would be the student's own word
+            repaired.own_files |= exchange
         record.file_notes = list(dict.fromkeys(record.file_notes + submission.notes + repaired.file_notes))
         record.file_doubts = list(dict.fromkeys(record.file_doubts + repaired.doubts))
-        result = Result(record, repaired.own_files | repaired.originals)
+        result = Result(record, repaired.own_files | repaired.originals, {} if submission.lms else exchange)
         record.filed, record.graded_with = fingerprint(repaired.own_files | repaired.originals), self.fingerprint
         record.source = self._assignment.digest
         if not repaired.notebooks:
@@ -58,13 +63,17 @@ class Grader:
             return result
 
         masters, notebooks = self._assignment.masters, list(repaired.notebooks.values())
-        runs = self._runner.run([steps_of(one.cells) for one in notebooks], repaired.own_files, submission.student)
+        steps = [steps_of(rebuilt.cells, master) for rebuilt, master in zip(notebooks, masters, strict=True)]
+        runs = self._runner.run(steps, repaired.own_files, submission.student)
         notes, doubts, verdicts = list(record.file_notes), list(record.file_doubts), []
         for master, rebuilt, outcomes in zip(masters, notebooks, runs, strict=True):
             prefix = f"{master.name}: " if len(masters) > 1 else ""
-            notes += [prefix + note for note in rebuilt.notes + run_notes(rebuilt.cells, outcomes)]
-            doubts += rebuilt.doubts + run_doubts(rebuilt.cells, outcomes)
             verdicts.append(self._judge(master, rebuilt, outcomes))
+            held = _lost(master, verdicts[-1], tests_in_doubt(rebuilt.cells, outcomes))
+            result.held |= held
+            told = run_notes(rebuilt.cells, outcomes) + setback_notes(rebuilt.cells, outcomes, any_held=bool(held))
+            notes += [prefix + note for note in rebuilt.notes + told]
+            doubts += rebuilt.doubts + run_doubts(rebuilt.cells, outcomes)
         try:
             result.timestamp = _timestamp(repaired.own_files)
         except (ValueError, OverflowError):
@@ -77,7 +86,7 @@ class Grader:
         record.notes = list(dict.fromkeys(notes + doubts))
         for master, rebuilt, outcomes, judged in zip(masters, notebooks, runs, verdicts, strict=True):
             result.notebooks[master.name] = autograded.build(
-                master, rebuilt.cells, outcomes, judged, record.notes + record.staff_notes
+                master, rebuilt.cells, outcomes, judged, record.notes, record.staff_notes
             )
         return result
 
@@ -93,19 +102,13 @@ class Grader:
                         f"Grader's fault, not the student's: {slot.grade_id} was not graded, because {verdict.fault}."
                     )
                     record.graded_with = ""
-                elif in_doubt and verdict.score is not None and verdict.score < slot.points:
-                    result.held.add(question)
+            if in_doubt:
+                result.held |= _lost(master, judged, judged.keys())
 
     def _judge(self, master: Master, rebuilt: Rebuilt, outcomes: list[Outcome]) -> dict[str, Verdict]:
         cells = rebuilt.cells
-        outputs = {
-            cell.slot.grade_id: outcome.outputs
-            for cell, outcome in zip(cells, outcomes, strict=True)
-            if cell.slot and cell.is_test
-        }
-        verdicts = judge_tests(
-            master, self._rubric, outputs, "\n".join(cell.source for cell in cells if not cell.is_test)
-        )
+        own_code = "\n".join(cell.source for cell in cells if not cell.is_test)
+        verdicts = judge_tests(master, self._rubric, outputs_of_tests(cells, outcomes), own_code)
         explainer = Explainer(cells, outcomes)
         own_errors: list[Finding] = []
         for index, cell in enumerate(cells):
@@ -126,6 +129,15 @@ class Grader:
                     Verdict(0.0, [Finding("No answer was found.")]) if unanswered else Verdict(None)
                 )
         return verdicts
+
+
+def _lost(master: Master, verdicts: dict[str, Verdict], among: Collection[str]) -> set[str]:
+    """The questions, of those with these nbgrader ids, on which the student has lost automatic points."""
+    return {
+        master.question_id(slot)
+        for slot in master.slots
+        if slot.is_question and slot.grade_id in among and verdicts[slot.grade_id].falls_short_of(slot.points)
+    }
 
 
 def _timestamp(own_files: dict[str, bytes]) -> datetime | None:

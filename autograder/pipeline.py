@@ -1,7 +1,7 @@
 """Grade a class: intake, then repair, run and judge in parallel, then one writer that records, then publish."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -15,6 +15,7 @@ from autograder.grading import Grader, fresh_record
 from autograder.intake import layouts
 from autograder.intake.entries import Entry, opened
 from autograder.intake.submission import Submission, safe_id
+from autograder.lms.matching import label
 from autograder.lms.sheet import Columns
 from autograder.lms.worksheet import choose_worksheet
 from autograder.publish.results import Published, publish
@@ -22,6 +23,7 @@ from autograder.record.filing import Result, commit, fingerprint
 from autograder.record.gradebook import Book
 from autograder.record.records import Record, load_records
 from autograder.release.prepare import current_assignment, prepare
+from autograder.repair.survey import require_this_assignment
 from autograder.run.limits import Limits
 from autograder.run.runner import Confinement, Runner
 
@@ -52,34 +54,36 @@ class Run:
 def grade_class(course: Course, name: str, source: Path | None, options: Options) -> Run:
     """Grade what is new or changed in `source` (by default, the submitted folder), and publish the whole class."""
     submitted = (course.root / course.directory.submitted_directory).resolve()
-    if source is None or source.resolve() == submitted:
-        return grade_submissions(course, name, layouts.already_submitted(course, name), options)
-    if source.resolve().is_relative_to(submitted):
+    if source and source.resolve() == submitted:
+        source = None
+    if source and source.resolve().is_relative_to(submitted):
         raise AutograderError(f"{source} is inside the course's submitted folder. To grade that folder, name no path.")
-    submissions, strays = layouts.collect(source, course)
-    return grade_submissions(course, name, submissions, options, strays=strays, private=[source])
-
-
-def grade_submissions(
-    course: Course,
-    name: str,
-    submissions: list[Submission],
-    options: Options,
-    *,
-    strays: list[str] | None = None,
-    private: Iterable[Path] = (),
-) -> Run:
-    """Everything after intake. Student code is kept from `private`, as it is from the course."""
-    # Read now, so that a bad worksheet fails before the long part.
-    worksheet = choose_worksheet(course.state(name), name, options.worksheet, options.columns)
-    private = [*private, *filter(None, [options.worksheet])]
+    submissions, strays = layouts.collect(source, course) if source else (layouts.already_submitted(course, name), None)
+    private = filter(None, [source, options.worksheet])  # student code is kept from these, as it is from the course
     with Runner(course, name, Limits.of(course.config, options.cell_seconds), options.confinement, private) as runner:
         assignment = current_assignment(course, name, runner)
+        if source:
+            scored = {one.id for one in load_records(course.state(name)).values() if one.state == "scored"}
+            require_this_assignment(source, submissions, assignment, scored)
+        # Read now, so that a bad worksheet fails before the long part.
+        worksheet = choose_worksheet(course.state(name), name, options.worksheet, options.columns, submissions)
         with closing(Book(course, assignment)) as book:
+            if not course.config.Autograde.get("create_student", True):
+                submissions, unknown = _enrolled(submissions, book.names())
+                strays = (strays or []) + unknown
             batch = _Batch(course, assignment, book, runner, options.force)
             batch.run(submissions, options.jobs or _cores(), options.progress)
     published = publish(course, assignment, worksheet, strays)
     return Run(published, batch.graded, batch.unchanged, batch.failed)
+
+
+def _enrolled(submissions: list[Submission], ids: Collection[str]) -> tuple[list[Submission], list[str]]:
+    """The submissions of students whom the gradebook knows, and a line for each of the others."""
+    unknown = [one for one in submissions if safe_id(one.student) not in ids]
+    lines = [
+        f"{label(one)} was not graded: they are not in the gradebook, and create_student is off" for one in unknown
+    ]
+    return [one for one in submissions if safe_id(one.student) in ids], lines
 
 
 def release(course: Course, name: str) -> Assignment:
@@ -91,7 +95,7 @@ def release(course: Course, name: str) -> Assignment:
 def graded_assignment(course: Course, name: str) -> Assignment:
     """The assignment as it was last graded."""
     assignment = Assignment.load(course.state(name))
-    if assignment is None or not (load_records(course.state(name)) or course.matching("autograded", name, "*")):
+    if assignment is None or not (load_records(course.state(name)) or course.student_folders("autograded", name)):
         raise AutograderError(f"{name} has not been graded yet. Start with: autograder grade SUBMISSIONS")
     return assignment
 
@@ -99,7 +103,8 @@ def graded_assignment(course: Course, name: str) -> Assignment:
 def export(course: Course, name: str, worksheet: Path | None, columns: Columns) -> Published:
     """Publish again from the gradebook, running nothing."""
     assignment = graded_assignment(course, name)
-    return publish(course, assignment, choose_worksheet(course.state(name), name, worksheet, columns), None)
+    known = list(load_records(course.state(name)).values())
+    return publish(course, assignment, choose_worksheet(course.state(name), name, worksheet, columns, known), None)
 
 
 def _cores() -> int:
@@ -148,7 +153,7 @@ class _Batch:
             one.id for one in self._records.values() if one.state == "scored" and one.source != self._assignment.digest
         }
         stale -= {safe_id(submission.student) for submission in submissions}
-        if not stale or not self._course.matching("submitted", self._assignment.name, "*"):
+        if not stale or not self._course.student_folders("submitted", self._assignment.name):
             return []
         return [
             one

@@ -1,11 +1,14 @@
 """Read notebook code without running it."""
 
 import ast
+import builtins
 import re
 import warnings
 from functools import lru_cache
 
 _MAGIC = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
+_ASSIGNED_MAGIC = re.compile(r"^([ \t]*[\w, ]+=) *[%!].*$", re.MULTILINE)
+_ONLY_WRITES_OUT = re.compile(r"to_\w+|save\w*|write\w*|dump|show")  # methods that leave their object as it was
 _LONGEST = 100_000  # characters; longer cells are pasted data, and are run but not studied
 
 
@@ -16,7 +19,7 @@ def statements(source: str) -> tuple[ast.stmt, ...] | None:
         return None
     try:
         with warnings.catch_warnings(action="ignore"):
-            return tuple(ast.parse(_MAGIC.sub(r"\1pass", source)).body)
+            return tuple(ast.parse(_MAGIC.sub(r"\1pass", _ASSIGNED_MAGIC.sub(r"\1 None", source))).body)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
@@ -38,6 +41,60 @@ def bound_by(statement: ast.AST) -> set[str]:
 def read_by(statement: ast.AST) -> set[str]:
     """The names that one statement reads."""
     return {node.id for node in ast.walk(statement) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+
+
+def changed_by(statement: ast.AST) -> set[str]:
+    """The names that one statement sets or imports, or whose values it may alter."""
+    names, pending = bound_by(statement), [statement]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.alias):
+            names.add(node.asname or node.name.partition(".")[0])
+        elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            names |= _root(node)
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            names |= _altered_by_call(node.value)
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            pending.extend(ast.iter_child_nodes(node))
+    return names
+
+
+def _altered_by_call(call: ast.Call) -> set[str]:
+    """A call whose result is not kept is made for its effect, on the thing called or on what is passed to it."""
+    if isinstance(call.func, ast.Attribute) and _ONLY_WRITES_OUT.fullmatch(call.func.attr):
+        return set()
+    if isinstance(call.func, ast.Name) and call.func.id in ("print", "display"):
+        return set()
+    passed = [*call.args, *(keyword.value for keyword in call.keywords)]
+    return (_root(call.func) - vars(builtins).keys()) | {one.id for one in passed if isinstance(one, ast.Name)}
+
+
+def _root(node: ast.AST) -> set[str]:
+    """The `table` of table["a"].b(), if there is one."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return {node.id} if isinstance(node, ast.Name) else set()
+
+
+def locals_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> set[str]:
+    """A function's parameters and its own variables."""
+    nodes = list(ast.walk(function))
+    parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    shared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+    return parameters.union(*map(bound_by, function.body)) - shared
+
+
+def strings_in(node: ast.AST) -> list[str]:
+    """The text between quotation marks in some code."""
+    return [one.value for one in ast.walk(node) if isinstance(one, ast.Constant) and isinstance(one.value, str)]
+
+
+def words_said(source: str) -> int:
+    """How many words a code cell has in sentences: strings and comments of three words or more."""
+    strings = [text for statement in statements(source) or () for text in strings_in(statement)]
+    comments = re.findall(r"(?m)^\s*#(.*)", source[:_LONGEST])
+    counts = [len(re.findall(r"(?<!\S)[^\W\d_]+[.,;:!?]?(?!\S)", text)) for text in strings + comments]
+    return sum(count for count in counts if count >= 3)
 
 
 def bound_names(source: str) -> set[str]:
@@ -63,13 +120,25 @@ def words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text))
 
 
+def as_run(source: str) -> str:
+    """A cell without the blank lines at its top, which IPython does not count."""
+    return re.sub(r"\A\s*\n", "", source)
+
+
+def line_at(source: str, number: int) -> str:
+    """The line of a cell that a traceback gives that number to."""
+    lines = as_run(source).split("\n")
+    return lines[number - 1].strip() if 0 < number <= len(lines) else ""
+
+
+def lines_of(statement: ast.stmt) -> range:
+    """The numbers of a statement's lines, decorators included."""
+    start = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
+    return range(start, (statement.end_lineno or start) + 1)
+
+
 def text_of(chosen: list[ast.stmt], source: str) -> str:
-    """The lines of `source` that hold some of its statements, decorators included."""
+    """The lines of `source` that hold some of its statements."""
     lines = source.split("\n")
-    starts = [min(node.lineno for node in [one, *getattr(one, "decorator_list", [])]) for one in chosen]
-    numbers = {
-        number
-        for start, one in zip(starts, chosen, strict=True)
-        for number in range(start, (one.end_lineno or start) + 1)
-    }
+    numbers = {number for statement in chosen for number in lines_of(statement)}
     return "\n".join(lines[number - 1] for number in sorted(numbers) if number <= len(lines))

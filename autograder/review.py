@@ -5,6 +5,7 @@ import sys
 import sysconfig
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode, from_dict, v4
@@ -51,12 +52,21 @@ class ForTheMarker(Preprocessor):
         return nb, resources
 
 
+def _db_url_from_home(course: Course) -> str:
+    """Formgrader takes the URL as text, in which the course's own path could be misread."""
+    url = course.db_url
+    if url.drivername == "sqlite":
+        url = url.set(database=os.path.relpath(url.database or "", course.home))
+    return url.render_as_string(hide_password=False)
+
+
 def serve(course: Course, assignment: str, *, port: int, open_browser: bool) -> None:
     """Run a Jupyter server on loopback until it is interrupted."""
     from jupyter_server.serverapp import ServerApp
 
     config = Config()
-    config.CourseDirectory.root, config.CourseDirectory.db_url = str(course.root), course.directory.db_url
+    config.CourseDirectory.root, config.CourseDirectory.db_url = str(course.root), _db_url_from_home(course)
+    config.ServerApp.root_dir = str(course.root)
     config.HTMLExporter.preprocessors = [f"{__name__}.{ForTheMarker.__name__}"]
     config.ForTheMarker.states = str(course.state(assignment).parent)
     config.FormgradeExtension.debug = False
@@ -64,13 +74,13 @@ def serve(course: Course, assignment: str, *, port: int, open_browser: bool) -> 
     config.IdentityProvider.cookie_options = {"path": "/"}  # Formgrader's own would keep the sign-in to its first page
     os.chdir(course.home)
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
+    page = f"/formgrader/gradebook/{quote(assignment)}"
     server = ServerApp.instance(config=config)
     server.initialize(
         [
             "--ServerApp.ip=127.0.0.1",
             f"--ServerApp.port={port}",
-            f"--ServerApp.root_dir={course.root}",
-            f"--ServerApp.default_url=/formgrader/gradebook/{assignment}",
+            f"--ServerApp.default_url={page}",
             f"--ServerApp.open_browser={open_browser}",
             "--ServerApp.allow_root=True",
             "--ServerApp.answer_yes=True",
@@ -78,7 +88,7 @@ def serve(course: Course, assignment: str, *, port: int, open_browser: bool) -> 
         ]
     )
     server.log.addFilter(lambda entry: entry.levelname != "CRITICAL")  # Jupyter's way of printing the address again
-    address = f"{server.connection_url}formgrader/gradebook/{assignment}?token={server.identity_provider.token}"
+    address = f"{server.connection_url.rstrip('/')}{page}?token={server.identity_provider.token}"
     print(f"Formgrader is at {address}\nMarks are saved as you type. Press Ctrl+C here when you have finished.")
     sys.stdout.flush()
     server.start()

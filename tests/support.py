@@ -4,22 +4,41 @@ import copy
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 import zipfile
 
 import nbformat
+import pytest
 
 from autograder import pipeline
 from autograder.course import Course
 from autograder.run.launch import can_fork
 
-CONFINEMENT = "required" if can_fork() else "off"
+
+def can_confine():
+    if not can_fork():
+        return False
+    from autograder.run.confine import landlock_version
+
+    return landlock_version() > 0
+
+
+CONFINEMENT = "required" if can_confine() or os.environ.get("REQUIRE_CONFINEMENT") == "1" else "off"
+UNCONFINED = [] if CONFINEMENT == "required" else ["--unconfined"]
+needs_confinement = pytest.mark.skipif(CONFINEMENT == "off", reason="confinement needs Linux with Landlock")
 
 
 def autograder(*arguments, cwd, **options):
     command = [sys.executable, "-m", "autograder", *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False, **options)
+
+
+def stock(course, *arguments):
+    """Run one of nbgrader's own commands."""
+    done = subprocess.run([sys.executable, "-m", "nbgrader", *arguments], cwd=course, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
 
 def write_files(folder, files):

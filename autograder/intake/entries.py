@@ -4,8 +4,8 @@ import io
 import os
 import stat
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -22,8 +22,10 @@ MAX_ENTRIES = 200_000
 
 LEADS_OUTSIDE = "has a path that leads outside the submission"
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "node_modules", "site-packages", "venv"}
-# What zipfile raises for a damaged, encrypted or oddly compressed archive.
-DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+
+
+class Damaged(Exception):
+    """A zip, or a file in one, cannot be read."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Entry:
     read: Callable[[], bytes]
     refused: str = ""  # why it will not be read, to follow its name
     version: int = 0  # set by an LMS that numbers uploads: of two copies, the higher is the later
+    on_disk: Path | None = None  # unless it is in a zip, or is a link
 
     def within(self, depth: int) -> "Entry":
         """The same file without its first folders."""
@@ -50,8 +53,8 @@ def list_entries(source: Path, skip: Path | None = None) -> list[Entry]:
     if source.suffix.lower() != ".zip":
         return [_on_disk(source.resolve(), PurePosixPath(source.name))]
     try:
-        return _zip_entries(zipfile.ZipFile(source), PurePosixPath(), MAX_ENTRIES)
-    except DAMAGED as error:
+        return _zip_entries(source, PurePosixPath())
+    except Damaged as error:
         raise AutograderError(f"{source} cannot be read as a zip ({error}). Download it again.") from None
 
 
@@ -82,17 +85,19 @@ def opened(entries: list[Entry]) -> list[Entry]:
                 entry = replace(entry, read=partial(bytes, content))
                 if content.startswith(b"PK\x03\x04") and entry.path.suffix.lower() in (".zip", ".ipynb"):
                     if depth == MAX_ZIP_DEPTH:
-                        raise ValueError(f"zips are nested more than {MAX_ZIP_DEPTH} deep")
-                    inner = _zip_entries(zipfile.ZipFile(io.BytesIO(content)), entry.path, MAX_ENTRIES)
+                        raise Damaged(f"zips are nested more than {MAX_ZIP_DEPTH} deep")
+                    inner = _zip_entries(io.BytesIO(content), entry.path)
                     inner.sort(key=lambda one: ".ipynb" not in one.path.name.lower())
                     pending += [(replace(one, version=entry.version), depth + 1) for one in inner]
-            except DAMAGED as error:
+            except (Damaged, OSError) as error:
                 entry = replace(entry, refused=f"cannot be opened ({getattr(error, 'strerror', None) or error})")
         found.append(entry)
     return found
 
 
 def _is_litter(name: str) -> bool:
+    if name.startswith(". "):  # a dot stands for the first name of a student who has none
+        return False
     return (
         name.lower() in _LITTER
         or (name.startswith((".", "~$")) and name != "..")
@@ -111,13 +116,34 @@ def _walk(folder: Path, skip: Path | None) -> Iterator[Entry]:
 
 def _on_disk(path: Path, name: PurePosixPath) -> Entry:
     status = path.lstat()
-    refused = _refusal(name, status.st_size, is_plain=stat.S_ISREG(status.st_mode))
-    return Entry(name, status.st_size, path.read_bytes, refused)
+    is_plain = stat.S_ISREG(status.st_mode)
+    refused = _refusal(name, status.st_size, is_plain=is_plain)
+    return Entry(name, status.st_size, path.read_bytes, refused, on_disk=path if is_plain else None)
 
 
-def _zip_entries(archive: zipfile.ZipFile, inside: PurePosixPath, limit: int) -> list[Entry]:
-    if len(archive.infolist()) > limit:
-        raise ValueError(f"it has more than {limit:,} files")
+def inside_zip(entry: Entry) -> list[Entry]:
+    """The files of a zip that was itself found among other files; none if it is not one, or cannot be read."""
+    if entry.path.suffix.lower() != ".zip" or (entry.refused and not entry.on_disk):
+        return []
+    try:
+        return _zip_entries(entry.on_disk or io.BytesIO(entry.read()), PurePosixPath())
+    except (Damaged, OSError):
+        return []
+
+
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # each method of compression has errors of its own
+        raise Damaged(str(error) or type(error).__name__) from error
+
+
+def _zip_entries(file: Path | io.BytesIO, inside: PurePosixPath) -> list[Entry]:
+    with _unpacking():
+        archive = zipfile.ZipFile(file)
+    if len(archive.infolist()) > MAX_ENTRIES:
+        raise Damaged(f"it has more than {MAX_ENTRIES:,} files")
     entries = {}
     for info in archive.infolist():
         name = _printable(info.filename.replace("\\", "/"))
@@ -129,7 +155,7 @@ def _zip_entries(archive: zipfile.ZipFile, inside: PurePosixPath, limit: int) ->
 
 
 def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
-    with archive.open(info) as file:
+    with _unpacking(), archive.open(info) as file:
         return file.read(info.file_size + 1)  # a bounded read, in case the stated size is a lie
 
 

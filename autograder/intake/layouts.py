@@ -1,11 +1,12 @@
 """Recognise how a download is laid out, and deal its files out to students."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.intake.entries import LEADS_OUTSIDE, Entry, folders_in, list_entries
+from autograder.intake.entries import LEADS_OUTSIDE, Damaged, Entry, folders_in, inside_zip, list_entries
 from autograder.intake.submission import Submission
 from autograder.lms import canvas, moodle
 
@@ -16,10 +17,10 @@ def collect(source: Path, course: Course) -> tuple[list[Submission], list[str]]:
     """The submissions in a zip, a folder or one file, and a line for each file that belongs to nobody."""
     entries = list_entries(source, skip=course.root)
     submissions: dict[str, Submission] = {}
-    for recognise in (moodle.owners, canvas.owners):
-        if any(owners := recognise(entries)):
-            break
-    else:
+    if not (owners := _lms_owners(entries)):
+        entries = _download_among(entries, source) or entries
+        owners = _lms_owners(entries)
+    if not owners:
         if source.is_file():
             entries = _unwrapped(entries)
         else:  # a student whose folder is empty must not go unmentioned
@@ -38,9 +39,34 @@ def collect(source: Path, course: Course) -> tuple[list[Submission], list[str]]:
     return list(submissions.values()), strays
 
 
+def _lms_owners(entries: list[Entry]) -> list[Submission | None]:
+    """Whose each file is; nothing if no LMS named them."""
+    return next((owners for lms in (moodle, canvas) if any(owners := lms.owners(entries))), [])
+
+
+def _download_among(entries: list[Entry], source: Path) -> list[Entry]:
+    """The files of an LMS's zip that lies in the folder or zip given."""
+    downloads = {str(entry.path): inner for entry in entries if _is_download(inner := inside_zip(entry), entries)}
+    others = [str(one.path) for one in entries if str(one.path) not in downloads and _could_be_work(one.path.name)]
+    if downloads and len(downloads) + len(others) > 1:
+        found = ", ".join([*downloads, *others][:3])
+        raise AutograderError(f"{source} holds a whole class's download beside other work ({found}). Name one of them.")
+    return next(iter(downloads.values()), [])
+
+
+def _is_download(inner: list[Entry], outer: list[Entry]) -> bool:
+    """Among other hand-ins, a zip with one student's LMS folder in it is just that student's."""
+    students = {owner.student for owner in _lms_owners(inner) if owner}
+    return len(students) > 1 or (bool(students) and sum(_could_be_work(entry.path.name) for entry in outer) == 1)
+
+
+def _could_be_work(name: str) -> bool:
+    return name.lower().endswith((".ipynb", ".zip"))
+
+
 def already_submitted(course: Course, assignment: str) -> list[Submission]:
     """The submissions in nbgrader's submitted folder."""
-    folders = course.matching("submitted", assignment, "*")
+    folders = course.student_folders("submitted", assignment)
     if not folders:
         raise AutograderError(
             f"Nothing has been submitted for {assignment} in {course.root}. "
@@ -74,4 +100,6 @@ def _plain_owner(entry: Entry) -> Submission | None:
 
 
 def _starts_like_a_notebook(entry: Entry) -> bool:
-    return not entry.refused and re.match(rb'(?s)\W{0,9}\{.*"(cells|worksheets)"', entry.read()[:10_000]) is not None
+    with suppress(Damaged, OSError):
+        return not entry.refused and bool(re.match(rb'(?s)\W{0,9}\{.*"(cells|worksheets)"', entry.read()[:10_000]))
+    return False

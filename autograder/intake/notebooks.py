@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from autograder.attachments import PASTED
+
 MAX_CELLS = 2_000
 MAX_SOURCE_CHARACTERS = 5_000_000
 
@@ -71,9 +73,14 @@ def read_notebook(content: bytes) -> Notebook:
     if len(listed) > MAX_CELLS:
         raise Unreadable(f"has more than the limit of {MAX_CELLS:,} cells")
     cells = [cell for cell in map(_read_cell, listed) if cell]
-    if sum(len(cell.source) for cell in cells) > MAX_SOURCE_CHARACTERS:
+    if sum(map(_text_length, cells)) > MAX_SOURCE_CHARACTERS:
         raise Unreadable(f"has more than the limit of {MAX_SOURCE_CHARACTERS:,} characters of code and text")
     return Notebook(cells, damaged=len(listed) - len(cells))
+
+
+def _text_length(cell: Cell) -> int:
+    """Colab pastes a photo into the text, where it is no work to read."""
+    return len(cell.source if cell.kind == "code" else PASTED.sub("", cell.source))
 
 
 def _read_cell(raw: Any) -> Cell | None:

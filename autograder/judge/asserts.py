@@ -1,7 +1,7 @@
 """Score an ordinary nbgrader test cell from its outputs.
 
-The rules are nbgrader's, with three repairs: warnings cost nothing, a NumPy number counts as that number, and a final
-False fails.
+The rules are nbgrader's, with three repairs: only what the test itself writes to stderr fails it (the worker leaves an
+error for that), a NumPy number counts as that number, and a final False fails.
 """
 
 import re

@@ -7,6 +7,7 @@ from functools import cached_property
 from autograder import pycode
 from autograder.judge.verdict import Finding
 from autograder.repair.placed import Placed
+from autograder.run.outputs import TEST_FAILED
 from autograder.run.session import Outcome
 
 
@@ -45,6 +46,8 @@ class Explainer:
                 else ""
             )
             return Finding(f"A hidden test did not pass.{raised}")
+        if error["ename"] == TEST_FAILED:
+            return Finding(f"This line of the test reported a failure: {line}")
         return Finding(
             f"This line of the test failed: {line}\nIt raised {self._error(outcome, with_message=True)}{self._own_line(outcome)}"
         )
@@ -81,5 +84,4 @@ class Explainer:
         return f"\nat: {line}" if editable and (line := self._line(*editable[-1])) else ""
 
     def _line(self, index: int, number: int) -> str:
-        lines = self._cells[index].source.lstrip("\n").splitlines()  # IPython does not count leading blank lines
-        return lines[number - 1].strip()[:200] if 0 < number <= len(lines) else ""
+        return pycode.line_at(self._cells[index].source, number)[:200]

@@ -4,22 +4,20 @@ import re
 
 from autograder import pycode
 from autograder.repair.placed import Placed
-from autograder.run.session import OUT_OF_TIME, Outcome
+from autograder.run.session import OUT_OF_TIME, Outcome, Setback
+from autograder.run.setbacks import CAUSES
 
 _ALLOWANCES = {
     "install": "A command that installs packages was skipped.",
-    "folder": "A change to a folder on your own computer was skipped.",
     "data": "{} was read from a path on your own computer, so the course's copy was used.",
 }
+_MOST_SETBACKS = 6  # that are told one by one
 
 
 def run_notes(cells: list[Placed], outcomes: list[Outcome]) -> list[str]:
     """The cells that were stopped, and the allowances that were made."""
-    notes, place, known = (
-        [],
-        "the start of the notebook",
-        "\n".join(cell.source for cell in cells if not cell.is_test).lower(),
-    )
+    notes, place = [], "the start of the notebook"
+    known = "\n".join(cell.source for cell in cells if not cell.is_test).lower()
     for cell, outcome in zip(cells, outcomes, strict=True):
         place = f"“{cell.slot.title}”" if cell.slot and cell.slot.title else place
         if outcome.stopped and outcome.stopped != OUT_OF_TIME:
@@ -30,37 +28,42 @@ def run_notes(cells: list[Placed], outcomes: list[Outcome]) -> list[str]:
     return notes
 
 
+def setback_notes(cells: list[Placed], outcomes: list[Outcome], *, any_held: bool) -> list[str]:
+    """What this machine kept from running. In the instructor's own cells, that is told only if points hang on it."""
+    notes = [
+        describe_setback(cell, setback)
+        for cell, outcome in zip(cells, outcomes, strict=True)
+        if any_held or not cell.is_given
+        for setback in outcome.setbacks
+    ]
+    notes = list(dict.fromkeys(notes))
+    others = len(notes) - _MOST_SETBACKS
+    return notes[:_MOST_SETBACKS] + ([f"{others} more line(s) could not run either."] if others > 0 else [])
+
+
+def describe_setback(cell: Placed, setback: Setback) -> str:
+    """A sentence for the student. It quotes the grader's copy of the cell, and never a test."""
+    because = f"because {CAUSES[setback.cause]}."
+    if cell.is_test and cell.slot:
+        return f"Some code failed under the test for “{cell.slot.title or cell.slot.grade_id}”, {because}"
+    line = pycode.line_at(cell.source, setback.line)[:80]
+    return f"The line “{line}” {'was skipped' if setback.skipped else 'did not work'}, {because}"
+
+
 def run_doubts(cells: list[Placed], outcomes: list[Outcome]) -> list[str]:
-    """The errors that right work could also have caused. A name is quoted only if the student's own code has it."""
+    """What could have cost right work its points anywhere. A name is quoted only if the student's own code has it."""
     doubts = []
     own = [cell.source if cell.kind == "code" and not (cell.is_test or cell.is_blank) else "" for cell in cells]
     for position, outcome in enumerate(outcomes):
-        if not (error := outcome.error):
-            continue
-        name = quoted[1] if (quoted := re.search(r"'([\w.]+)'", error["evalue"])) and quoted[1] in "".join(own) else ""
-        if trouble := environment_trouble(outcome):
-            doubts.append(trouble.replace("something that", f"{name}, which") if name else trouble)
-        elif error["ename"] == "NameError" and own[position] and _is_defined_later(name, own, position):
-            doubts.append(f"{name} is used above the cell that defines it, and cells run from top to bottom.")
+        if outcome.stopped == OUT_OF_TIME:
+            doubts.append("The submission used up its time before every cell had run.")
+        elif (error := outcome.error) and error["ename"] == "NameError" and own[position]:
+            quoted = re.search(r"'(\w+)'", error["evalue"])
+            if quoted and _is_defined_later(quoted[1], own, position):
+                doubts.append(f"{quoted[1]} is used above the cell that defines it, and cells run from top to bottom.")
     return doubts
 
 
 def _is_defined_later(name: str, code: list[str], position: int) -> bool:
     defined = [name in pycode.bound_names(source) for source in code]
     return any(defined[position + 1 :]) and not any(defined[: position + 1])
-
-
-def environment_trouble(outcome: Outcome) -> str:
-    """Why a cell failed, when the cause may be this machine and not the code."""
-    if outcome.stopped == OUT_OF_TIME:
-        return "The submission used up its time before every cell had run."
-    error = outcome.error or {"ename": "", "evalue": "", "traceback": []}
-    if error["ename"] in ("ModuleNotFoundError", "ImportError"):
-        return "The code imports something that the grading machine does not have."
-    if error["ename"] == "OSError" and "[Errno 28]" in error["evalue"]:
-        return "The grading machine's disk was full."
-    if error["ename"] == "PermissionError" and re.search(
-        r"Pool|Process|Manager|Queue|Lock", "".join(error["traceback"])
-    ):
-        return "The code uses multiprocessing, which confinement does not allow."
-    return ""

@@ -5,9 +5,33 @@ from typing import TYPE_CHECKING
 from autograder.assignment import Json, Master
 from autograder.judge.asserts import judge_asserts
 from autograder.judge.verdict import Finding, Verdict
+from autograder.repair.placed import Placed
+from autograder.run.outputs import REPORT_TYPE
+from autograder.run.session import Outcome
 
 if TYPE_CHECKING:
     from autograder.judge.rubric import Question
+
+
+def outputs_of_tests(cells: list[Placed], outcomes: list[Outcome]) -> dict[str, list[Json]]:
+    """What each test cell left behind, by nbgrader id."""
+    return {
+        cell.slot.grade_id: outcome.outputs
+        for cell, outcome in zip(cells, outcomes, strict=True)
+        if cell.is_test and cell.slot
+    }
+
+
+def reports_in(outputs: list[Json]) -> dict[str, Json]:
+    """What a cell reported, by name."""
+    reports = [output.get("data", {}).get(REPORT_TYPE) for output in outputs]
+    return {
+        name: entry
+        for report in reports
+        if isinstance(report, dict)
+        for name, entry in report.items()
+        if isinstance(entry, dict)
+    }
 
 
 def judge_tests(
@@ -16,9 +40,12 @@ def judge_tests(
     """A verdict for each test in `outputs`, both by nbgrader id."""
     points = {slot.grade_id: slot.points for slot in master.slots if slot.role == "test" and slot.grade_id in outputs}
     verdicts = {name: judge_asserts(outputs[name], points[name]) for name in points if name not in master.key}
+    for name in verdicts:
+        if reports_in(outputs[name]):
+            verdicts[name] = Verdict(0.0, fault="it reports values, and the reference solution gave none to compare")
     if master.key:  # only a judged assignment needs pandas in the grader
         from autograder.judge.rubric import Question
-        from autograder.judge.values import judge_values, reports_in, values_of
+        from autograder.judge.values import judge_values, values_of
 
         reports = {name: reports_in(outputs[name]) for name in points if name in master.key}
         own = values_of(list(reports.values()))
@@ -31,6 +58,8 @@ def judge_tests(
                 )
             except Exception as error:
                 verdicts[name] = Verdict(0.0, fault=f"its check failed with {type(error).__name__}: {error}")
+            if verdicts[name].score and any(output.get("ename") == "AssertionError" for output in outputs[name]):
+                verdicts[name] = Verdict(0.0, [Finding("A further check in this test did not pass.")])
     for name, verdict in verdicts.items():
         if name in master.faults and verdict.score != points[name]:
             verdict.fault = master.faults[name]
@@ -41,7 +70,7 @@ def judge_tests(
 
 def verdict_outputs(verdict: Verdict) -> list[Json]:
     """Outputs that tell a marker why points were lost, and from which nbgrader reads the same score."""
-    reasons = "".join(f"{finding.line}\n" for finding in verdict.findings)
+    reasons = verdict.reasons
     score = {
         "output_type": "execute_result",
         "execution_count": None,
@@ -49,3 +78,8 @@ def verdict_outputs(verdict: Verdict) -> list[Json]:
         "data": {"text/plain": repr(verdict.score)},
     }
     return [*([{"output_type": "stream", "name": "stdout", "text": reasons}] if reasons else []), score]
+
+
+def verdict_metadata(verdict: Verdict) -> Json:
+    """The same reasons, kept apart from the cell's other outputs, which can show a hidden test."""
+    return {"autograder": {"reasons": verdict.reasons}}

@@ -13,23 +13,11 @@ from autograder.assignment import Json
 from autograder.judge.rubric import Part, Question, Reference
 from autograder.judge.verdict import Finding, Verdict
 from classeval.checks.compare import Slip, diagnose, matches, plain
-from classeval.checks.hidden import REPORT_TYPE, UNREADABLE
+from classeval.checks.hidden import UNREADABLE
 
 # How a rubric's function fails when a student's value does not have the form that it expects.
 _WRONG_FORM = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 _MISREAD = object()
-
-
-def reports_in(outputs: list[Json]) -> dict[str, Json]:
-    """What a cell reported, by name."""
-    reports = [output.get("data", {}).get(REPORT_TYPE) for output in outputs]
-    return {
-        name: entry
-        for report in reports
-        if isinstance(report, dict)
-        for name, entry in report.items()
-        if isinstance(entry, dict)
-    }
 
 
 def values_of(reports: list[dict[str, Json]]) -> Json:

@@ -25,3 +25,12 @@ class Verdict:
     score: float | None
     findings: list[Finding] = field(default_factory=list)
     fault: str = ""  # why the grader, not the student, is to blame for the score
+
+    @property
+    def reasons(self) -> str:
+        """The findings, a line each."""
+        return "".join(f"{finding.line}\n" for finding in self.findings)
+
+    def falls_short_of(self, points: float) -> bool:
+        """Whether the student, and not the grader, has lost some of these points."""
+        return self.score is not None and self.score < points and not self.fault

@@ -4,20 +4,32 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from autograder.errors import AutograderError
 from autograder.intake.entries import Entry
 from autograder.intake.submission import Submission
 from autograder.lms import sheet
-from autograder.lms.sheet import Columns, Person, Rows, Worksheet, plain
+from autograder.lms.sheet import Columns, Person, Posting, Rows, Worksheet, plain
 
 NAME = "Canvas"
 UPLOAD = [
-    "In Grades, choose Import and upload {worksheet}.",
+    "In Grades, choose Import and upload {worksheet}. It changes only the column “{column}”.",
     "In the assignment, choose “Re-Upload Submissions” and upload {feedback}.",
 ]
 
+_IDENTITY = (
+    "student",
+    "lastname",
+    "firstname",
+    "id",
+    "sisuserid",
+    "sisloginid",
+    "integrationid",
+    "rootaccount",
+    "section",
+)
 _UPLOAD = r"(?:(?P<upload>[1-9]\d*)_(?P<file>.+)|(?P<typed>text\.html|link\.html))"
-_ANONYMOUS = re.compile(rf"(?P<prefix>(?P<late>LATE_)?(?P<name>)anon_(?P<id>[A-Za-z0-9]+)_){_UPLOAD}")
-_NAMED = re.compile(rf"(?P<prefix>(?P<name>[^\sA-Z]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)_){_UPLOAD}")
+_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>)anon_(?P<id>[A-Za-z0-9]+)_{_UPLOAD}")
+_NAMED = re.compile(rf"(?P<name>[^\sA-Z]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)_{_UPLOAD}")
 
 
 def owners(entries: list[Entry]) -> list[Submission | None]:
@@ -37,16 +49,33 @@ def owners(entries: list[Entry]) -> list[Submission | None]:
         and len(set(uploads)) == len(uploads)
         and len({(found["id"], found["name"]) for _, found in matched}) == len({found["id"] for _, found in matched})
     )
-    return [_owner(entry, found) if found and is_canvas else None for entry, found in zip(entries, named, strict=True)]
+    if not is_canvas:
+        return [None] * len(entries)
+    # Feedback goes back as a copy of one of the student's uploads: their latest notebook, if there is one.
+    in_order = sorted((found for _, found in matched), key=lambda one: (_is_notebook(one[0]), int(one["upload"] or 0)))
+    pages = {found["id"]: found[0] for found in in_order}
+    return [found and _owner(entry, found, pages[found["id"]]) for entry, found in zip(entries, named, strict=True)]
 
 
-def _owner(entry: Entry, found: re.Match[str]) -> Submission:
+def _is_notebook(name: str) -> bool:
+    return name.lower().endswith(".ipynb")
+
+
+def feedback_format(page: str) -> str:
+    """Canvas gives a re-uploaded file the name of the student's own, so it must open as that kind of file.
+
+    "ipynb", "zip" or "html"; nothing if we cannot write that kind, or the student uploaded no file.
+    """
+    found, kind = _ANONYMOUS.fullmatch(page) or _NAMED.fullmatch(page), page.lower().rpartition(".")[2]
+    return kind if found and found["upload"] and kind in ("ipynb", "zip", "html") else ""
+
+
+def _owner(entry: Entry, found: re.Match[str], page: str) -> Submission:
     file = replace(
         entry,
         path=PurePosixPath((found["file"] or found["typed"]).strip(".") or "file"),
         version=int(found["upload"] or 0),
     )
-    page = f"{found['prefix']}{found['upload'] or 0}_feedback.html"
     return Submission(
         found["id"], found["name"], NAME, page, [file], ["Canvas marks this submission as late."] * bool(found["late"])
     )
@@ -63,11 +92,7 @@ def read_gradebook(rows: Rows, assignment: str, columns: Columns) -> Worksheet |
         return None
     table = sheet.squared(rows[starts[0] :])
     header, headings = table[0], list(map(plain, table[0]))
-    grade = (
-        sheet.named_column(header, columns.grade, "--grade-column")
-        if columns.grade
-        else _grade_column(header, assignment)
-    )
+    grade = _grade_column(header, assignment, columns.grade)
     names = [headings.index(name) for name in ("student", "firstname", "lastname") if name in headings]
     people = [
         Person(found[1], " ".join(row[column].strip() for column in names), index)
@@ -81,13 +106,37 @@ def read_gradebook(rows: Rows, assignment: str, columns: Columns) -> Worksheet |
     return Worksheet(NAME, table, people, grade, sheet.maximum_in(possible[0]) if possible else None, advice=advice)
 
 
-def _grade_column(header: list[str], assignment: str) -> int:
-    titles = {
-        column: found[1]
-        for column, heading in enumerate(header)
-        if (found := re.fullmatch(r"\s*(.*)\(\d+\)\s*", heading))
-    }
-    ours = [column for column, heading in enumerate(header) if plain(titles.get(column, heading)) == plain(assignment)]
-    if len(found_columns := ours or list(titles)) != 1:
-        raise sheet.cannot_tell_grade(header)
-    return found_columns[0]
+def _grade_column(header: list[str], assignment: str, named: str | None) -> int:
+    """Never a guess: a wrong one would overwrite another assignment's grades."""
+    titles = [re.sub(r"\(\d+\)\s*$", "", heading) for heading in header]
+    if named:
+        return sheet.named_column(titles if plain(named) in map(plain, titles) else header, named, "--grade-column")
+    exact = [column for column, title in enumerate(titles) if plain(title) == plain(assignment)]
+    ours = exact or [
+        column for column, title in enumerate(titles) if plain(title.partition(":")[0]) == plain(assignment)
+    ]
+    if len(ours) != 1:
+        others = [heading for heading, title in zip(header, titles, strict=True) if heading != title] or header
+        raise AutograderError(
+            f"The gradebook has no single column titled like {assignment}. Name the one that takes the grades with "
+            f"--grade-column. It has: {', '.join(others)}."
+        )
+    return ours[0]
+
+
+def upload(gradebook: Worksheet, postings: list[Posting]) -> tuple[Rows, list[str]]:
+    """Canvas posts every cell that differs from what it holds today, blanks too. So: our column, and final scores."""
+    header, *body = gradebook.rows
+    identity = [column for column, heading in enumerate(header) if plain(heading) in _IDENTITY]
+    possible = [row for row in body if "pointspossible" in map(plain, row)]
+    rows = [[row[column] for column in [*identity, gradebook.grade]] for row in [header, *possible]]
+    problems = []
+    for posting in sorted(postings, key=lambda posting: posting.person.row):
+        if gradebook.grade_of(posting.person).upper() == "EX":  # excused
+            continue
+        problems += gradebook.news_of(posting)
+        if posting.grade is not None:
+            row = gradebook.rows[posting.person.row]
+            cells = [posting.person.id if plain(header[column]) == "id" else row[column] for column in identity]
+            rows.append([*cells, f"{posting.grade:.2f}"])
+    return rows, problems

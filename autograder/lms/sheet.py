@@ -28,6 +28,22 @@ class Person:
     name: str
     row: int
     teams: frozenset[str] = frozenset()
+    is_locked: bool | None = False  # None if the worksheet's word for that is not one that we know
+    is_draft: bool = False
+
+    @property
+    def label(self) -> str:
+        """The student as a person would look for them."""
+        return f"{self.name} ({self.id})" if self.name else self.id
+
+
+@dataclass(frozen=True)
+class Posting:
+    """What we have for one row: a grade on the worksheet's scale, if it is final, and a comment as plain text."""
+
+    person: Person
+    grade: float | None
+    comment: str
 
 
 @dataclass(frozen=True)
@@ -41,6 +57,20 @@ class Worksheet:
     maximum: float | None
     comment: int | None = None
     advice: list[str] = field(default_factory=list)
+    anonymous: str = ""  # in `plain` form, the name that blind marking gives to everyone
+
+    def grade_of(self, person: Person) -> str:
+        """The grade that the LMS held when the worksheet was downloaded."""
+        return self.rows[person.row][self.grade].strip()
+
+    def news_of(self, posting: Posting) -> list[str]:
+        """What to tell the instructor about a grade that the LMS already holds."""
+        old, label = self.grade_of(posting.person), posting.person.label
+        if not old or (posting.grade is not None and number(old) == round(posting.grade, 2)):
+            return []
+        if posting.grade is None:
+            return [f"{label} has no final score here, and keeps the {old} that {self.lms} has."]
+        return [f"{label}: the upload replaces the {old} that {self.lms} has with {posting.grade:.2f}."]
 
 
 def readings(text: str) -> Iterator[Rows]:

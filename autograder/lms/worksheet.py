@@ -1,18 +1,22 @@
 """Read the instructor's worksheet, whichever LMS it is from, and remember it for later commands."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 from autograder import files
 from autograder.errors import AutograderError
 from autograder.lms import canvas, moodle, sheet
+from autograder.lms.matching import HandIn, match
 from autograder.lms.sheet import Columns, Worksheet
 
 MAX_MB = 50
 
 
-def choose_worksheet(state: Path, assignment: str, path: Path | None, columns: Columns) -> Worksheet | None:
+def choose_worksheet(
+    state: Path, assignment: str, path: Path | None, columns: Columns, hand_ins: Sequence[HandIn]
+) -> Worksheet | None:
     """The worksheet at `path` or, with no path, the last one given for this assignment."""
     remembered = state / "worksheet.json"
     if path:
@@ -24,6 +28,7 @@ def choose_worksheet(state: Path, assignment: str, path: Path | None, columns: C
         return None
     for rows in sheet.readings(text):
         if worksheet := canvas.read_gradebook(rows, assignment, columns) or moodle.read_worksheet(rows, columns):
+            match(worksheet, hand_ins)  # refuses another assignment's
             files.write(remembered, json.dumps({"text": text, **asdict(columns)}))
             return worksheet
     raise AutograderError(

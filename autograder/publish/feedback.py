@@ -1,23 +1,40 @@
 """One self-contained page per student. It is made from the student's own cells and never from a test or a rubric."""
 
+import io
+import json
+import re
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup
 
 from autograder import files
 from autograder.assignment import Assignment, Json, Slot
+from autograder.attachments import data_urls, tidied
 from autograder.course import Course
 from autograder.judge.verdict import Finding
+from autograder.lms import canvas
 from autograder.publish.pages import pages
 from autograder.publish.standings import Standing
 from autograder.record import autograded
-from autograder.record.clean import as_typed, pictures_in
+from autograder.record.clean import as_typed
 from autograder.record.gradebook import Mark
 
-_markdown = MarkdownIt("js-default").disable("image")  # this preset escapes HTML and refuses script links
+_markdown = MarkdownIt("js-default")  # this preset escapes HTML and refuses script links
+_LONGEST_PROSE = 20_000  # characters
+
+
+def _picture(_renderer: object, tokens: list[Token], index: int, _options: object, pictures: Json) -> str:
+    """Only a picture that came with the notebook is shown, so that a page loads nothing."""
+    urls = data_urls(pictures.get(str(tokens[index].attrs["src"]).removeprefix("attachment:")))
+    return f'<img src="{urls[0]}" alt="Your picture">' if urls else "(a picture that cannot be shown)"
+
+
+_markdown.add_render_rule("image", _picture)
 
 
 @dataclass(frozen=True)
@@ -36,15 +53,46 @@ class _Section:
         return not self.mark.pending and self.mark.score < self.slot.points
 
 
-def write_feedback(path: Path, course: Course, assignment: Assignment, standings: list[Standing]) -> None:
-    """A page for everyone who handed something in, named as their LMS wants it."""
+def write_feedback(path: Path, course: Course, assignment: Assignment, standings: list[Standing]) -> list[str]:
+    """Feedback for everyone who handed something in, as their LMS wants it. A line for anyone whom it cannot reach."""
+    unreachable = []
     with files.replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for one in standings:
-            if one.status != "missing" and one.record.state != "unfinished":
-                archive.writestr(one.record.feedback_path or f"{one.record.id}.html", _page(course, assignment, one))
+            if one.status == "missing" or one.record.state == "unfinished":
+                continue
+            name = one.record.feedback_path or f"{one.record.id}.html"
+            if kind := canvas.feedback_format(name) if one.record.lms == canvas.NAME else "html":
+                content = {"assignment": assignment, "standing": one, "sections": _sections(course, assignment, one)}
+                archive.writestr(name, _FORMATS[kind](content))
+            else:
+                unreachable.append(f"{one.record.label} uploaded no notebook, so Canvas cannot take their feedback.")
+    return unreachable
 
 
-def _page(course: Course, assignment: Assignment, standing: Standing) -> bytes:
+def _as_page(content: Json) -> bytes:
+    return pages.get_template("feedback.html").render(content).encode(errors="replace")
+
+
+def _as_zip(content: Json) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("feedback.html", _as_page(content))
+    return packed.getvalue()
+
+
+def _as_notebook(content: Json) -> bytes:
+    parts: Any = pages.get_template("feedback_parts.html").make_module(content)
+    blocks = [parts.summary(), *map(parts.question, content["sections"])]
+    # As one line with no maths signs, a block stays HTML and none of it is read as markdown.
+    sources = [re.sub(r"[\n$\\`]", lambda found: f"&#{ord(found[0])};", f"<div>{block}</div>") for block in blocks]
+    cells = [{"cell_type": "markdown", "metadata": {}, "source": source} for source in sources]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
+
+
+_FORMATS = {"html": _as_page, "zip": _as_zip, "ipynb": _as_notebook}
+
+
+def _sections(course: Course, assignment: Assignment, standing: Standing) -> list[_Section]:
     folder = course.folder("autograded", assignment.name, standing.record.id)
     titles = assignment.titles()
     sections: list[_Section] = []
@@ -68,8 +116,7 @@ def _page(course: Course, assignment: Assignment, standing: Standing) -> bytes:
                 )
             )
             previous = cells
-    page = pages.get_template("feedback.html").render(assignment=assignment, standing=standing, sections=sections)
-    return page.encode(errors="replace")
+    return sections
 
 
 def _is_own(cell: Json) -> bool:
@@ -80,8 +127,10 @@ def _is_own(cell: Json) -> bool:
 
 def _shown(cell: Json) -> Json:
     """Printed output is left out: code that has been under a hidden test could print what it saw there."""
-    bundles = [*(output.get("data") for output in cell.get("outputs", [])), *cell.get("attachments", {}).values()]
-    pictures = [f"data:{kind};base64,{data}" for bundle in bundles for kind, data in pictures_in(bundle).items()]
     if cell["cell_type"] == "code":
+        pictures = [url for output in cell.get("outputs", []) for url in data_urls(output.get("data"))]
         return {"code": cell["source"], "prose": "", "pictures": pictures}
-    return {"code": "", "prose": Markup(_markdown.render(as_typed(cell["source"])[:20_000])), "pictures": pictures}
+    text, attached = tidied(as_typed(cell["source"]), cell.get("attachments", {}))
+    if len(text) > _LONGEST_PROSE:
+        text = text[:_LONGEST_PROSE] + " … (Your marker sees the rest.)"
+    return {"code": "", "prose": Markup(_markdown.render(text, attached)), "pictures": []}

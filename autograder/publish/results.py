@@ -7,11 +7,13 @@ from pathlib import Path
 from autograder import files
 from autograder.assignment import Assignment
 from autograder.course import Course
+from autograder.lms.matching import match
 from autograder.lms.sheet import Worksheet
 from autograder.publish import tables
 from autograder.publish.feedback import write_feedback
 from autograder.publish.report import report_html
 from autograder.publish.standings import Standing, read_standings
+from autograder.record.records import Record
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,16 @@ def publish(course: Course, assignment: Assignment, worksheet: Worksheet | None,
     problems = [f"{stray}." for stray in json.loads(remembered.read_bytes())] if remembered.is_file() else []
     standings = read_standings(course, assignment)
     if worksheet:
-        matching = tables.match(worksheet, standings)
-        text, limited = tables.filled(worksheet, matching, assignment)
+        matching = match(worksheet, [one.record for one in standings])
+        for one in standings:
+            one.record.name = matching.names.get(one.record.student, one.record.name)
+            if any(person.is_draft for person in matching.rows.get(one.record.student, [])):
+                one.notes = [*one.notes, "Moodle has this as a draft that was never submitted."]
+        text, about_upload = tables.filled(worksheet, matching, standings, assignment)
         files.write(folder / "worksheet.csv", text)
-        problems += matching.problems + limited + worksheet.advice
-        standings += matching.missing
+        problems += matching.problems + about_upload + worksheet.advice
+        standings += [Standing(Record(person.id, person.name), "missing") for person in matching.missing]
+    problems += write_feedback(folder / "feedback.zip", course, assignment, standings)
     files.write(folder / "grades.csv", tables.grades_csv(standings, assignment))
     files.write(folder / "report.html", report_html(standings, assignment, problems))
-    write_feedback(folder / "feedback.zip", course, assignment, standings)
     return Published(folder, assignment, standings, worksheet, problems)

@@ -1,43 +1,53 @@
 """The notebook that goes into nbgrader's autograded folder, and the student's work as read back from it."""
 
 import json
+from itertools import takewhile
 from pathlib import Path
 
+from autograder import pycode
 from autograder.assignment import Json, Master
-from autograder.judge.notebook import verdict_outputs
+from autograder.attachments import tidied
+from autograder.judge.notebook import verdict_metadata, verdict_outputs
 from autograder.judge.verdict import Verdict
 from autograder.record.clean import as_typed, clean_markdown, clean_outputs
 from autograder.repair.placed import Placed
 from autograder.run.session import Outcome
 
-ADDED = "added-by-student"  # a cell tag
+# Cell tags.
+ADDED = "added-by-student"
+FOR_STAFF = "for-staff"
 
 
 def build(
-    master: Master, cells: list[Placed], outcomes: list[Outcome], verdicts: dict[str, Verdict], notes: list[str]
+    master: Master,
+    cells: list[Placed],
+    outcomes: list[Outcome],
+    verdicts: dict[str, Verdict],
+    notes: list[str],
+    staff_notes: list[str],
 ) -> Json:
     """The executed notebook, cleaned, with the notes on top and each test's verdict below it."""
-    banner = (
-        [Placed("markdown", "**Notes from the autograder**\n\n" + "".join(f"- {note}\n" for note in notes))]
-        if notes
-        else []
-    )
-    built = [_cell(cell, [], is_own=False) for cell in banner]
+    built = _banner("Notes from the autograder", notes, []) + _banner("For the marker", staff_notes, [FOR_STAFF])
     for cell, outcome in zip(cells, outcomes, strict=True):
-        outputs = outcome.outputs
+        outputs, metadata = outcome.outputs, cell.slot.cell["metadata"] if cell.slot else {}
         if cell.is_test and cell.slot:
+            verdict = verdicts[cell.slot.grade_id]
             shown = [output for output in outputs if output["output_type"] != "execute_result"]
-            outputs = [
-                *(shown if cell.slot.grade_id not in master.key else []),
-                *verdict_outputs(verdicts[cell.slot.grade_id]),
-            ]
-        built.append(_cell(cell, outputs, is_own=cell.slot is None))
+            outputs = (shown if cell.slot.grade_id not in master.key else []) + verdict_outputs(verdict)
+            metadata = metadata | verdict_metadata(verdict)
+        elif not cell.slot or (cell.slot.role == "open" and cell.kind == "code" and not cell.is_given):
+            metadata = {"tags": [ADDED]}
+        built.append(_cell(cell, outputs, metadata))
     numbered = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(built)]
     return {"cells": numbered, "metadata": master.metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
-def _cell(cell: Placed, outputs: list[Json], *, is_own: bool) -> Json:
-    metadata = cell.slot.cell["metadata"] if cell.slot else {"tags": [ADDED]} if is_own else {}
+def _banner(heading: str, notes: list[str], tags: list[str]) -> list[Json]:
+    text = f"**{heading}**\n\n" + "".join(f"- {note}\n" for note in notes)
+    return [_cell(Placed("markdown", text), [], {"tags": tags})] if notes else []
+
+
+def _cell(cell: Placed, outputs: list[Json], metadata: Json) -> Json:
     if cell.kind == "code":
         return {
             "cell_type": "code",
@@ -65,19 +75,19 @@ def read_cells(path: Path) -> list[Json] | None:
 def work_by_question(cells: list[Json]) -> dict[str, list[Json]]:
     """The student's cells behind each grade, by nbgrader id.
 
-    A manual answer is its own cell. A test has the answer cells since the test before, or shares that test's. A task has
-    the cells that follow it.
+    A manual answer is its own cell, with any text that the student added right above or below it. A test has the answer
+    cells since the test before, or shares that test's. A task has the cells that follow it.
     """
     work: dict[str, list[Json]] = {}
     since_test: list[Json] = []
     last_tested: list[Json] = []
     in_task: list[Json] = []
-    for cell in cells:
+    for position, cell in enumerate(cells):
         tags = cell["metadata"].get("nbgrader", {})
         if tags.get("task"):
             in_task = work[tags.get("grade_id")] = []
         elif tags.get("grade") and tags.get("solution"):
-            work[tags.get("grade_id")], in_task = [cell], []
+            work[tags.get("grade_id")], in_task = _with_added_text(cells, position), []
             since_test += [cell] if cell["cell_type"] == "code" else []
         elif tags.get("grade"):
             last_tested = work[tags.get("grade_id")] = since_test or last_tested
@@ -90,11 +100,19 @@ def work_by_question(cells: list[Json]) -> dict[str, list[Json]]:
     return work
 
 
+def _with_added_text(cells: list[Json], position: int) -> list[Json]:
+    def added_text(neighbours: list[Json]) -> list[Json]:
+        added = takewhile(lambda cell: ADDED in cell["metadata"].get("tags", []), neighbours)
+        return [cell for cell in added if cell["cell_type"] != "code" or pycode.words_said(cell["source"])]
+
+    return [*reversed(added_text(cells[:position][::-1])), cells[position], *added_text(cells[position + 1 :])]
+
+
 def unchanged_answers(old: list[Json], new: list[Json]) -> set[str]:
     """The questions whose work is the same in two versions of a notebook."""
 
-    def content(cells: list[Json]) -> list[object]:
-        return [(_lines(cell), sorted(map(_picture, cell.get("attachments", {}).values()))) for cell in cells]
+    def content(cells: list[Json]) -> list[list[str]]:
+        return list(map(_lines, cells))
 
     before, after = work_by_question(old), work_by_question(new)
     same = {name for name, cells in after.items() if name in before and content(before[name]) == content(cells)}
@@ -105,10 +123,6 @@ def unchanged_answers(old: list[Json], new: list[Json]) -> set[str]:
 
 def _lines(cell: Json) -> list[str]:
     text = as_typed(cell["source"])
-    return (
-        [line.rstrip() for line in text.splitlines() if line.strip()] if cell["cell_type"] == "code" else text.split()
-    )
-
-
-def _picture(bundle: Json) -> str:
-    return "".join("".join(data) for data in bundle.values())
+    if cell["cell_type"] == "code":
+        return [line.rstrip() for line in text.splitlines() if line.strip()]
+    return tidied(text, cell.get("attachments", {}))[0].split()  # a picture is named after its content

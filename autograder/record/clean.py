@@ -1,13 +1,12 @@
 """Make a notebook safe to show in Formgrader, which renders markdown and outputs as HTML with scripts enabled."""
 
 import re
-from typing import Any
 
 import nh3
 
 from autograder.assignment import Json
+from autograder.attachments import bitmaps_in, tidied
 
-PICTURES = ("image/png", "image/jpeg", "image/gif")
 # An invisible character. After "<" it keeps a tag from being a tag, in prose, code spans and maths alike.
 _JOINER = "\u2060"
 _ACTIVE = re.compile(
@@ -21,7 +20,7 @@ _ATTACHED = re.compile(r"!\[[\w .,()-]*\]\(attachment:([\w.-]+)\)")
 
 def clean_markdown(source: str, attachments: Json) -> tuple[str, Json]:
     """The text with its HTML, script links and outside images turned into plain text, and the pictures that it keeps."""
-    pictures = {name: kept for name, bundle in attachments.items() if (kept := pictures_in(bundle))}
+    source, pictures = tidied(source, attachments)
     allowed = {found.start() for found in _ATTACHED.finditer(source) if found[1] in pictures}
     return _ACTIVE.sub(lambda found: found[0] + _JOINER * (found.start() not in allowed), source), pictures
 
@@ -41,7 +40,7 @@ def clean_outputs(outputs: list[Json]) -> list[Json]:
 
 
 def _clean_data(data: Json) -> Json:
-    kept = pictures_in(data)
+    kept = bitmaps_in(data)
     if isinstance(text := data.get("text/markdown", data.get("text/plain")), str):
         kept["text/plain"] = text
     if isinstance(html := data.get("text/html"), str):
@@ -49,14 +48,3 @@ def _clean_data(data: Json) -> Json:
             html.encode(errors="replace").decode(), tags=nh3.ALLOWED_TAGS - {"img", "area", "map"}
         )
     return kept
-
-
-def pictures_in(bundle: Any) -> Json:
-    """The bitmap pictures in an output or an attachment, as base64 by type."""
-    found = {kind: bundle.get(kind) for kind in PICTURES} if isinstance(bundle, dict) else {}
-    joined = {kind: "".join(map(str, data)) if isinstance(data, list) else data for kind, data in found.items()}
-    return {
-        kind: data
-        for kind, data in joined.items()
-        if isinstance(data, str) and re.fullmatch(r"[A-Za-z0-9+/=\n]+", data)
-    }

@@ -15,6 +15,7 @@ from autograder.record.gradebook import Book
 from autograder.record.records import Record
 
 TIMESTAMP = "timestamp.txt"
+EXCHANGE_FILES = (TIMESTAMP, "submission_secret.txt")  # `nbgrader submit` adds them, and `release_feedback` needs them
 
 
 @dataclass
@@ -23,6 +24,7 @@ class Result:
 
     record: Record
     to_file: dict[str, bytes] | None = None  # the copy for submitted/, unless the files came from there
+    exchange_files: dict[str, bytes] = field(default_factory=dict)
     notebooks: dict[str, Json] = field(default_factory=dict)
     held: set[str] = field(default_factory=set)
     timestamp: datetime | None = None
@@ -44,7 +46,7 @@ def commit(result: Result, course: Course, assignment: Assignment, book: Book) -
         folder = course.folder("autograded", assignment.name, record.id)
         unchanged = set()
         for name, notebook in result.notebooks.items():
-            old = autograded.read_cells(folder / f"{name}.ipynb") or (notebook["cells"] if result.same_files else [])
+            old = notebook["cells"] if result.same_files else autograded.read_cells(folder / f"{name}.ipynb") or []
             unchanged |= {f"{name}/{grade_id}" for grade_id in autograded.unchanged_answers(old, notebook["cells"])}
         # The gradebook goes first: once the old notebook is gone, a changed answer can no longer be told.
         book.write(record, result.timestamp, result.held, unchanged)
@@ -53,8 +55,8 @@ def commit(result: Result, course: Course, assignment: Assignment, book: Book) -
         for name, path in course.support_files(assignment.name).items():
             if path.suffix.lower() in (".png", ".jpg", ".jpeg", ".gif", ".svg"):  # the prompts may show them
                 files.write(folder / name, path.read_bytes())
-        if result.timestamp:
-            files.write(folder / TIMESTAMP, f"{result.timestamp} UTC")
+        for name, content in result.exchange_files.items():
+            files.write(folder / name, content)
     record.save(state)
 
 

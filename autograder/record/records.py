@@ -7,6 +7,7 @@ from pathlib import Path
 from autograder import files
 from autograder.intake.submission import safe_id
 from autograder.judge.verdict import Finding
+from autograder.lms.matching import label
 
 
 @dataclass
@@ -37,7 +38,7 @@ class Record:
     @property
     def label(self) -> str:
         """The student as a person would look for them."""
-        return f"{self.name} ({self.student})" if self.name and self.name != self.student else self.student
+        return label(self)
 
     def unfinished(self, why: str = "Grading was interrupted. Run the same command again.") -> "Record":
         """The same student, with no result to trust."""

@@ -1,12 +1,15 @@
-"""The zip that the instructor posts. It is built from a list of what may go in, never from a whole folder."""
+"""The zip that the instructor posts."""
 
+import io
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 from autograder import files
 from autograder.run.access import classeval_folders
 
 _LESSONS = files.PACKAGE / "notebooks" if (files.PACKAGE / "notebooks").is_dir() else files.PACKAGE.parent / "notebooks"
+_LONGEST_LIST = 12  # files of one folder that are named one by one
 
 
 def classeval_files() -> dict[str, Path]:
@@ -18,14 +21,33 @@ def classeval_files() -> dict[str, Path]:
     return code | {f"data/{name}": path for name, path in files.files_under(data).items()}
 
 
-def write_handout(path: Path, student_files: dict[str, bytes], *, with_lessons: bool) -> None:
-    """The released files and, for an assignment built on classeval, the lessons and all that is needed to run them."""
-    content = student_files
-    if with_lessons:
-        extras = classeval_files() | files.files_under(Path(__file__).with_name("student"))
-        extras |= {f"notebooks/{lesson.name}": lesson for lesson in sorted(_LESSONS.glob("[0-9]*.ipynb"))}
-        content = {name: file.read_bytes() for name, file in extras.items()}
-        content |= {f"notebooks/{name}": data for name, data in student_files.items()}
-    with files.replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+def course_material() -> dict[str, Path]:
+    """What goes with an assignment built on classeval: the lessons, and all that is needed to run them."""
+    lessons = {f"notebooks/{lesson.name}": lesson for lesson in sorted(_LESSONS.glob("[0-9]*.ipynb"))}
+    return classeval_files() | files.files_under(Path(__file__).with_name("student")) | lessons
+
+
+def build_handout(student_files: dict[str, bytes], material: dict[str, Path]) -> bytes:
+    """The zip. With course material, the assignment goes beside the lessons."""
+    folder = "notebooks/" if material else ""
+    content = {name: path.read_bytes() for name, path in material.items()}
+    content |= {folder + name: data for name, data in student_files.items()}
+    handout = io.BytesIO()
+    with zipfile.ZipFile(handout, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in sorted(content.items()):
             archive.writestr(name, data)
+    return handout.getvalue()
+
+
+def contents(handout: Path) -> list[str]:
+    """A line for each file in a handout. A crowded folder, such as the package, gets one line."""
+    with zipfile.ZipFile(handout) as archive:
+        names = archive.namelist()
+    folders = [name.rpartition("/")[0] if not name.startswith("classeval/") else "classeval" for name in names]
+    counts = Counter(folders)
+    crowded = {folder for folder in counts if counts[folder] > _LONGEST_LIST} - {"", "notebooks"}
+    lines = [
+        f"{folder}/ ({counts[folder]} files)" if folder in crowded else name
+        for name, folder in zip(names, folders, strict=True)
+    ]
+    return list(dict.fromkeys(lines))

@@ -13,10 +13,11 @@ from typing import Any
 import nbformat
 from nbgrader import api, utils
 from nbgrader.converters import GenerateAssignment
+from nbgrader.nbgraderformat import SchemaTooOldError
 from nbgrader.preprocessors import ClearSolutions, SaveCells
 from traitlets.utils.importstring import import_item
 
-from autograder import files, pycode
+from autograder import attachments, files, pycode
 from autograder.assignment import Master, Role, Slot
 from autograder.course import Course
 from autograder.errors import AutograderError
@@ -27,9 +28,15 @@ class Draft:
     """A master, with what only the release needs: each cell as the instructor wrote it, and nbgrader's own views of it."""
 
     master: Master
-    solved: list[str]
+    folder: Path
+    originals: list[nbformat.NotebookNode]
     saved: nbformat.NotebookNode
     released: nbformat.NotebookNode
+
+    @property
+    def solved(self) -> list[str]:
+        """The text of each cell, solutions and all."""
+        return [cell.source for cell in self.originals]
 
 
 @contextmanager
@@ -40,6 +47,10 @@ def _nbgrader_at_work(course: Course, subject: object) -> Iterator[logging.Logge
             yield logging.Logger("quiet", logging.CRITICAL)
     except (AutograderError, OSError):
         raise
+    except SchemaTooOldError as error:
+        raise AutograderError(
+            f"{subject} was made with an older nbgrader. Back up the course, then run there: nbgrader update ."
+        ) from error
     except Exception as error:
         cause = error.__context__ if "failed to validate" in str(error) and error.__context__ else error
         raise AutograderError(f"nbgrader cannot use {subject}: {str(cause).strip().partition(chr(10))[0]}") from error
@@ -49,36 +60,51 @@ def draft_master(course: Course, assignment: str, path: Path) -> Draft:
     """Apply the course's release steps in memory, writing nothing."""
     with _nbgrader_at_work(course, path) as log:
         notebook = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
-        if (language := notebook.metadata.get("kernelspec", {}).get("language", "python")).lower() != "python":
+        if not is_python(notebook):
+            language = notebook.metadata.kernelspec.language
             raise AutograderError(f"{path} is in {language}. Only Python assignments can be graded.")
         resources = _resources(course, assignment, path.stem) | {
             "metadata": {"path": str(path.parent), "name": path.stem}
         }
-        solved = saved = None
+        originals = saved = None
         for step in GenerateAssignment(course.directory, config=course.config).preprocessors:
             kind: Any = import_item(step) if isinstance(step, str) else step
             if issubclass(kind, ClearSolutions):
-                solved = [cell.source for cell in notebook.cells]
+                originals = copy.deepcopy(notebook.cells)
             if issubclass(kind, SaveCells):
                 saved = copy.deepcopy(notebook)
             else:
                 notebook, resources = kind(config=course.config, log=log)(notebook, resources)
-    if solved is None or saved is None or not len(solved) == len(saved.cells) == len(notebook.cells):
+    if originals is None or saved is None or not len(originals) == len(saved.cells) == len(notebook.cells):
         raise AutograderError("c.GenerateAssignment.preprocessors must keep ClearSolutions, SaveCells and every cell.")
+    _drop_leftovers(saved)
+    _drop_leftovers(notebook)
     cells = json.loads(json.dumps(saved.cells))
     slots = [
         Slot(_role(node), cell, released.source, released.metadata.get("nbgrader", {}).get("checksum", ""))
         for node, cell, released in zip(saved.cells, cells, notebook.cells, strict=True)
     ]
-    _describe(slots, solved)
+    _describe(slots, originals)
     metadata = {"kernelspec": dict(saved.metadata.get("kernelspec", {"name": "python3", "display_name": "Python 3"}))}
-    return Draft(Master(path.stem, metadata | {"language_info": {"name": "python"}}, slots), solved, saved, notebook)
+    master = Master(path.stem, metadata | {"language_info": {"name": "python"}}, slots)
+    return Draft(master, path.parent, originals, saved, notebook)
+
+
+def is_python(notebook: nbformat.NotebookNode) -> bool:
+    """A notebook that names no language is taken to be."""
+    return str(notebook.metadata.get("kernelspec", {}).get("language", "python")).lower() == "python"
+
+
+def _drop_leftovers(notebook: nbformat.NotebookNode) -> None:
+    """nbgrader removes a solution's text and outputs, but not its pictures or the saved state of its widgets."""
+    notebook.metadata.pop("widgets", None)
+    for cell in notebook.cells:
+        if "attachments" in cell:
+            cell.attachments = attachments.in_use(cell.source, cell.attachments)
 
 
 def _resources(course: Course, assignment: str, notebook: str) -> dict[str, Any]:
-    return {
-        "nbgrader": {"assignment": assignment, "notebook": notebook, "student": ".", "db_url": course.directory.db_url}
-    }
+    return {"nbgrader": {"assignment": assignment, "notebook": notebook, "student": ".", "db_url": course.db_url}}
 
 
 def _role(cell: nbformat.NotebookNode) -> Role:
@@ -89,16 +115,19 @@ def _role(cell: nbformat.NotebookNode) -> Role:
     return "test" if utils.is_grade(cell) else "locked" if utils.is_locked(cell) else "open"
 
 
-def _describe(slots: list[Slot], solved: list[str]) -> None:
+def _describe(slots: list[Slot], originals: list[nbformat.NotebookNode]) -> None:
     """Give each slot the heading above it, and each answer its rubric and the names that it is there to define."""
     heading, claimed = "", set[str]()
-    for position, (slot, solution) in enumerate(zip(slots, solved, strict=True)):
+    for position, (slot, original) in enumerate(zip(slots, originals, strict=True)):
+        solution = original.source
         if slot.kind == "markdown" and not slot.is_answer:
             prose = re.sub(r"(?s)```.*?```", "", slot.released)
             heading = [heading, *re.findall(r"(?m)^#{1,6} +(.+)", prose)][-1]
         slot.title = re.sub(r"\s*\([^()]*\b(points?|pts?|marks?)\b[^()]*\)|[*`]", "", heading).strip(" #")
         if slot.role == "manual" and solution != slot.released:
-            slot.rubric = solution
+            slot.rubric = (
+                solution if slot.kind == "code" else attachments.embedded(solution, original.get("attachments", {}))
+            )
         if slot.is_answer and slot.kind == "code":
             following = next((index for index in range(position + 1, len(slots)) if slots[index].is_answer), len(slots))
             tests = [later.cell["source"] for later in slots[position + 1 : following] if later.role == "test"]
@@ -121,6 +150,7 @@ def write_release(course: Course, assignment: str, content: dict[str, bytes]) ->
         files.write(folder / name, data)
     for name, path in files.files_under(folder).items():
         if name not in content:
+            files.make_writable(path)
             path.unlink()
 
 

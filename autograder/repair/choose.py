@@ -27,6 +27,8 @@ class Repaired:
     own_files: dict[str, bytes] = field(default_factory=dict)
     file_notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    answered_copies: int = 0  # the most filled-in copies of any one notebook
+    is_other_work: bool = False  # unreadable, and not for being damaged
 
 
 @dataclass
@@ -52,7 +54,10 @@ def repair(entries: list[Entry], assignment: Assignment, student: str) -> Repair
         causes = [f"{path} {why}." for path, why in failures.items()][:5]
         result.file_notes += causes or ([] if result.file_notes else ["No notebook was handed in."])
         result.own_files = _beside(PurePosixPath(), usable)
+        damaged = any(_named_notebook(path) and why != _OTHER_ASSIGNMENT for path, why in failures.items())
+        result.is_other_work = bool(failures) and not damaged
         return result
+    result.answered_copies = max(sum(bool(one.rebuilt.answered) for one in copies) for copies in candidates.values())
     lost = [f"{path} {why}" for path, why in failures.items() if _named_notebook(path) and why != _OTHER_ASSIGNMENT]
     lost += [
         f"{entry.path} was refused"

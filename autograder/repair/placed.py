@@ -28,6 +28,12 @@ class Placed:
         return self.slot is not None and self.slot.role == "test"
 
     @property
+    def is_given(self) -> bool:
+        """Whether this is the instructor's cell, with nothing of the student's in it."""
+        slot = self.slot
+        return slot is not None and not slot.is_answer and squeezed(self.source) == squeezed(slot.cell["source"])
+
+    @property
     def is_blank(self) -> bool:
         """Whether this is an answer cell with nothing of the student's in it."""
         return (

@@ -29,6 +29,11 @@ def _is_untouched(cell: Cell, slot: Slot) -> bool:
     )
 
 
+def _is_room_to_work(slot: Slot) -> bool:
+    """Whether an untagged cell is blank, or holds only comments. Whatever is typed there is the student's own cell."""
+    return pycode.statements(slot.released) == () if slot.kind == "code" else not slot.released.strip()
+
+
 class _Rebuilder:
     def __init__(self, cells: list[Cell], master: Master, alignment: Alignment) -> None:
         self.cells, self.slots, self.alignment = cells, master.slots, alignment
@@ -83,12 +88,13 @@ class _Rebuilder:
     def _fill(self, position: int, slot: Slot) -> Placed:
         cell, note = self.found.get(position), self.layout.note
         if cell is None:
-            if (slot.role, slot.kind) == ("open", "code") and pycode.bound_names(
-                slot.released
-            ) & self._bound_by_student:
-                return Placed("code", "", slot)  # the student has replaced it with code of their own
+            if (slot.role, slot.kind) == ("open", "code") and self._is_replaced(position):
+                return Placed("code", "", slot)
             if not slot.is_answer and (slot.grade_id or slot.kind == "code"):
                 note("A deleted check or given cell was restored", slot)
+            return Placed.from_master(slot)
+        if slot.role == "open" and _is_room_to_work(slot) and squeezed(cell.source) != squeezed(slot.released):
+            self.layout.gap(position).insert(0, Placed(cell.kind, cell.source, None, cell.attachments))
             return Placed.from_master(slot)
         if slot.role == "open":
             return Placed(cell.kind, cell.source, slot, cell.attachments)
@@ -107,6 +113,20 @@ class _Rebuilder:
             note("An edited check or locked cell was restored", slot)
             self.layout.gap(position - (slot.role == "test")).extend(self._additions(cell, slot))
         return Placed.from_master(slot)
+
+    def _is_replaced(self, position: int) -> bool:
+        """Whether an untagged code cell that cannot be found has become a cell of the student's, or held nothing."""
+        slot = self.slots[position]
+        given = pycode.statements(slot.released) or ()
+        if _is_room_to_work(slot) or pycode.bound_names(slot.released) & self._bound_by_student:
+            return True
+        # What is left alters something that exists, as `answers["q1"] = None` does. Run later, it would undo an answer.
+        altered = set().union(*map(pycode.changed_by, given))
+        if not altered or pycode.bound_names(slot.released):
+            return False
+        above = max((found for found in self.alignment.anchors.values() if found < position), default=-1)
+        nearby = [one for cell in self.layout.gap(above) for one in pycode.statements(cell.source) or ()]
+        return altered <= set().union(*map(pycode.changed_by, nearby))
 
     @cached_property
     def _bound_by_answers(self) -> set[str]:
@@ -167,4 +187,4 @@ class _Rebuilder:
         # With the cells around it gone too, its answer may have been taken for a neighbour's.
         unplaced = [cell for index, cell in enumerate(self.cells) if index not in self.alignment.anchors]
         adrift = not {position - 1, position} & self.found.keys() and any(cell.kind == slot.kind for cell in unplaced)
-        return adrift or (slot.kind != "code" and strays.has_loose_text(self.layout))
+        return adrift or (slot.kind != "code" and strays.has_loose_text(self.layout, position))

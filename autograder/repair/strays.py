@@ -3,6 +3,7 @@
 import ast
 
 from autograder import pycode
+from autograder.attachments import tidied
 from autograder.pycode import squeezed
 from autograder.repair.align import as_code
 from autograder.repair.placed import Layout, Placed
@@ -83,20 +84,26 @@ def recover_text(layout: Layout, position: int, touching: range) -> bool:
         texts += filter(None, [new_lines(prompt.source, prompt.slot.released)])
     for gap in touching:
         taken = [extra for extra in layout.gap(gap) if _is_prose(extra) and (was_blank or extra.copy_of is cell.slot)]
-        texts += [extra.source for extra in taken]
-        cell.attachments = cell.attachments | {
-            name: file for extra in taken for name, file in extra.attachments.items()
-        }
+        for extra in taken:
+            text, pictures = tidied(_as_text(extra), extra.attachments)  # two cells can give two pictures one name
+            texts.append(text)
+            cell.attachments = cell.attachments | pictures
         layout.gaps[gap] = [extra for extra in layout.gap(gap) if extra not in taken]
     cell.source = "\n\n".join(dict.fromkeys(texts)) or cell.source
     return was_blank and bool(texts)
 
 
-def has_loose_text(layout: Layout) -> bool:
-    """Whether the student wrote a sentence or more that belongs to no answer."""
+def has_loose_text(layout: Layout, position: int) -> bool:
+    """Whether the student wrote a sentence that belongs to no answer: a short one beside this answer, or a long one."""
     return any(
-        _is_prose(extra) and len(extra.source.split()) >= _SENTENCE for gap in layout.gaps.values() for extra in gap
+        _loose_words(extra) >= (1 if gap in (position - 1, position) else _SENTENCE)
+        for gap, extras in layout.gaps.items()
+        for extra in extras
     )
+
+
+def _loose_words(cell: Placed) -> int:
+    return len(cell.source.split()) if _is_prose(cell) else pycode.words_said(cell.source)
 
 
 def new_lines(text: str, original: str) -> str:
@@ -106,10 +113,24 @@ def new_lines(text: str, original: str) -> str:
 
 
 def _is_prose(cell: Placed) -> bool:
-    """Markdown, or a code cell that holds only comments, a string, or sentences."""
+    """Markdown, or a code cell that holds only comments, sentences, or strings that it shows."""
     if cell.kind != "code":
         return True
     parsed = pycode.statements(cell.source)
     if parsed is None:
         return not pycode.bound_names(cell.source)
-    return all(isinstance(one, ast.Expr) and isinstance(one.value, ast.Constant) for one in parsed)
+    return all(isinstance(one, ast.Expr) and _is_fixed_text(one.value) for one in parsed)
+
+
+def _is_fixed_text(node: ast.expr) -> bool:
+    if isinstance(node, ast.Call) and ast.unparse(node.func) in ("print", "display", "Markdown"):
+        return all(map(_is_fixed_text, node.args))
+    return isinstance(node, ast.Constant)
+
+
+def _as_text(cell: Placed) -> str:
+    """What a cell of prose says, without the print() around it."""
+    parsed = pycode.statements(cell.source) if cell.kind == "code" else None
+    strings = [" ".join(pycode.strings_in(statement)) for statement in parsed or ()]
+    is_only_strings = strings and all(strings) and "#" not in cell.source
+    return "\n".join(strings) if is_only_strings else cell.source

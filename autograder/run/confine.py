@@ -51,7 +51,7 @@ _ONLY_ON_ITSELF: dict[str, _Numbers] = {
 }  # fmt: skip
 _SIGNALS: dict[str, _Numbers] = {
     "kill": (62, 129), "tkill": (200, 130), "tgkill": (234, 131), "rt_sigqueueinfo": (129, 138),
-    "rt_tgsigqueueinfo": (297, 240), "pidfd_open": (434, 434),
+    "rt_tgsigqueueinfo": (297, 240),
 }  # fmt: skip
 _NEWEST_KNOWN_CALL = 451
 
@@ -149,6 +149,7 @@ def _filter_calls(version: int) -> None:
     if version < 6:  # older Landlock does not hold signals in
         for numbers in _SIGNALS.values():
             program += on(numbers, *by_argument(0, me, allow, refuse))
+        program += on((424, 424), refuse)  # pidfd_send_signal; without it a pidfd can only wait, which asyncio needs
         program += on((72, 25), *by_argument(1, [8, 15], refuse, allow))  # fcntl: F_SETOWN and F_SETOWN_EX
         program += on((16, 29), *by_argument(1, [0x8901, 0x8902], refuse, allow))  # ioctl: the same, for sockets
     if version < 3:  # nor truncation, by path or by opening for reading with O_TRUNC

@@ -6,8 +6,7 @@ import io
 import os
 import re
 import subprocess
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -19,17 +18,17 @@ _INSTALL = re.compile(
 allowances: set[tuple[str, str]] = set()
 
 
-def run_command(command: str) -> None:
-    """IPython's `!command`."""
-    from IPython import get_ipython
+class NobodyThere(EOFError):
+    """Code asked for something to be typed."""
 
+
+def run_command(command: str, namespace: dict[str, Any]) -> Iterator[str]:
+    """What a shell command prints, as it comes."""
     if _INSTALL.search(command):
         skip_install()
         return
-    shell: Any = get_ipython()
-    expanded = shell.var_expand(command, depth=1)
     with subprocess.Popen(
-        expanded,
+        command,
         shell=True,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -37,8 +36,8 @@ def run_command(command: str) -> None:
         errors="replace",
     ) as process:
         while process.stdout and (chunk := process.stdout.read(8192)):
-            sys.stdout.write(chunk)
-    shell.user_ns["_exit_code"] = process.returncode
+            yield chunk
+    namespace["_exit_code"] = process.returncode
 
 
 def skip_install(_line: str = "") -> None:
@@ -53,21 +52,17 @@ def accommodate(shell: Any, data_files: dict[str, str]) -> None:
     shell.user_ns["exit"] = shell.user_ns["quit"] = lambda *_, **__: None
     vars(builtins)["input"] = vars(getpass)["getpass"] = _nobody_there
     vars(builtins)["open"] = vars(io)["open"] = shell.user_ns["open"] = _with_course_files(io.open, data_files)
-    change_folder = os.chdir
+    shell.register_magic_function(_change_folder, "line", "cd")
 
-    def chdir(path: Any) -> None:
-        try:
-            change_folder(path)
-        except FileNotFoundError:
-            if shell.in_test or not PureWindowsPath(os.fsdecode(path)).root:
-                raise
-            allowances.add(("folder", ""))
 
-    os.chdir = chdir
+def _change_folder(line: str) -> None:
+    """IPython's own %cd keeps a history outside the scratch folder, and only prints its failures."""
+    folder = line.strip().removeprefix("-q ").strip("\"' ").replace("\\ ", " ")
+    os.chdir(Path(folder or "~").expanduser())
 
 
 def _nobody_there(*_: Any, **__: Any) -> str:
-    raise EOFError("Nobody can type an answer while the notebook is being graded.")
+    raise NobodyThere("Nobody can type an answer while the notebook is being graded.")
 
 
 def _with_course_files(real_open: Callable[..., Any], data_files: dict[str, str]) -> Callable[..., Any]:

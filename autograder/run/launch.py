@@ -60,6 +60,13 @@ class Worker:
                     members.append(psutil.Process(pid))
         return members
 
+    def signal_child(self, pid: int, number: int) -> None:
+        """Send a signal on the worker's behalf, but only to a process that it has started."""
+        with suppress(OSError, ValueError, psutil.Error):
+            child = psutil.Process(pid)  # made first, so that psutil notices if the id passes to another process
+            if can_fork() and os.getpgid(pid) == self.process.pid:
+                child.send_signal(number)
+
 
 def _environment(workspace: Path) -> dict[str, str]:
     inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}

@@ -147,12 +147,12 @@ class Runner:
         """Whether the assignment has a file or a folder in the way of a student's file."""
         return any(f"{name}/".startswith(f"{ours}/") or ours.startswith(f"{name}/") for ours in self._support)
 
-    def run_own(self, notebooks: list[list[Step]]) -> list[list[Outcome]]:
+    def run_own(self, notebooks: list[list[Step]], seed: str = "") -> list[list[Outcome]]:
         """Run the instructor's notebooks, which a short --cell-timeout is not meant for."""
         self.start()
-        return self._run(
-            notebooks, {}, "", Limits.of(self._course.config, max(self.limits.cell_seconds, Limits().cell_seconds))
-        )
+        limits = Limits(**self.limits.values())
+        limits.cell_seconds = max(limits.cell_seconds, Limits().cell_seconds)
+        return self._run(notebooks, {}, seed, limits)
 
     def run(self, notebooks: list[list[Step]], own_files: dict[str, bytes], seed: str) -> list[list[Outcome]]:
         """Run a submission's notebooks in order, beside the student's files and the assignment's."""
@@ -166,11 +166,14 @@ class Runner:
         editable = self._course.config.Autograde.get("exclude_overwriting", {}).get(self._assignment, [])
         scratch = Path(tempfile.mkdtemp(dir=self._workspace))
         folder, saved = scratch / self._assignment, scratch.with_suffix(".saved")
+        kept = {name: content for name, content in own_files.items() if name in editable or not self._is_taken(name)}
+        given = {name: path for name, path in self._support.items() if name not in kept}
         setup = {
             "scratch": str(scratch),
             "folder": str(folder),
             "seed": int(files.digest([seed])[:8], 16),
             "data_files": self._tables | {Path(name).name.lower(): str(folder / name) for name in self._support},
+            "given_files": [str(folder / name) for name in given],
             "memory_bytes": limits.memory_mb * MB,
             "file_bytes": limits.file_mb * MB,
             "confinement": self._confinement,
@@ -183,14 +186,12 @@ class Runner:
                 shutil.copytree(saved, scratch, symlinks=True, dirs_exist_ok=True)
                 return
             folder.mkdir(parents=True, exist_ok=True)
-            kept = {
-                name: content for name, content in own_files.items() if name in editable or not self._is_taken(name)
-            }
-            for name in kept.keys() | self._support.keys():
+            for name in [*kept, *given]:
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_bytes(kept[name]) if name in kept else shutil.copy(
-                    self._support[name], folder / name
-                )
+            for name, content in kept.items():
+                (folder / name).write_bytes(content)
+            for name, path in given.items():
+                files.make_writable(Path(shutil.copy(path, folder / name)))
 
         deadline = time.monotonic() + limits.submission_seconds
         outcomes = []

@@ -1,6 +1,7 @@
 """Drive one worker through a notebook, holding it to the limits. Nothing that it sends back is trusted."""
 
 import json
+import re
 import secrets
 import signal
 import sys
@@ -8,29 +9,42 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import psutil
 
 from autograder.errors import AutograderError
 from autograder.run.launch import Worker
 from autograder.run.limits import MB, Limits
+from autograder.run.setbacks import CAUSES
 
 _POLL_SECONDS = 0.25
 _GRACE_SECONDS = 2  # between the interrupt and the kill
 _START_SECONDS = 120
+_SIGNAL_REQUEST = re.compile(rb'\{"signal": (?P<number>\d{1,2}), "pid": (?P<pid>[1-9]\d{0,8})\}\n')
 OUT_OF_TIME = "was not run, because the submission had used up its time"
 
 
 @dataclass(frozen=True)
 class Step:
-    """One cell to run. `rescue` runs in place of a test that had to be stopped."""
+    """One cell to run."""
 
     source: str
     is_test: bool = False
-    rescue: str = ""
+    author: Literal["student", "instructor", ""] = ""  # nobody for the grader's own code, of which nothing is skipped
+    rescue: str = ""  # runs in place of a test that had to be stopped
+    seed: int = 0  # if set, the cell draws the same random numbers for everyone
+
+
+@dataclass(frozen=True)
+class Setback:
+    """A failure that came of this not being the student's machine. `cause` is one of `setbacks.CAUSES`."""
+
+    line: int
+    cause: str
+    skipped: bool  # if not, it was caught, or it happened under a test
 
 
 @dataclass
@@ -40,6 +54,7 @@ class Outcome:
     outputs: list[dict[str, Any]] = field(default_factory=list)
     frames: list[tuple[int, int]] = field(default_factory=list)  # the error's (cell, line) pairs, outermost first
     allowances: list[tuple[str, str]] = field(default_factory=list)
+    setbacks: list[Setback] = field(default_factory=list)
     stopped: str = ""  # why the grader stopped it, to follow "The cell ..."
 
     @property
@@ -89,7 +104,7 @@ class Session:
                             if outcomes[index].stopped:
                                 stopped[index] = outcomes[index]
                         if index in stopped and step.rescue and index not in failed_rescues:
-                            self._run_cell(worker, index, Step(step.rescue, is_test=True))
+                            self._run_cell(worker, index, replace(step, source=step.rescue))
                     except _Lost as loss:
                         if index in stopped:
                             failed_rescues.add(index)
@@ -117,16 +132,17 @@ class Session:
         def exchange() -> bytes:
             worker.requests.write(json.dumps(request).encode() + b"\n")
             worker.requests.flush()
-            return worker.replies.readline((2 * self._limits.output_mb + 8) * MB + 8192 * self._limits.text_kb)
+            longest = (2 * self._limits.output_mb + 8) * MB + 8192 * self._limits.text_kb
+            while asked := _SIGNAL_REQUEST.fullmatch(line := worker.replies.readline(longest)):
+                worker.signal_child(int(asked["pid"]), int(asked["number"]))
+            return line
 
         return self._line.submit(exchange)
 
     def _run_cell(self, worker: Worker, index: int, step: Step) -> Outcome:
         token = secrets.token_hex(8)
         budgets = {"text_bytes": min(self._room, self._limits.text_kb * 1024), "rich_bytes": self._room // 4}
-        reply = self._send(
-            worker, {"token": token, "index": index, "source": step.source, "is_test": step.is_test} | budgets
-        )
+        reply = self._send(worker, {"token": token, "index": index} | asdict(step) | budgets)
         allowed = min(self._limits.cell_seconds, self._deadline - time.monotonic())
         too_slow = (
             f"was stopped after {self._limits.cell_seconds:g} seconds"
@@ -171,18 +187,28 @@ class Session:
             raise _Lost("ended the Python process") from None
         if len(family) > limits.processes:
             raise _Lost(f"started more than {limits.processes} processes")
-        if _memory(family, "rss") > limits.memory_mb * MB and _memory(family, "uss") > limits.memory_mb * MB:
+        if _resident(family) > limits.memory_mb * MB and _unshared(family) > limits.memory_mb * MB:
             raise _Lost(f"used more than {limits.memory_mb} MB of memory")
         if _size(Path(self._setup["scratch"])) > self._disk_at_start + limits.disk_mb * MB:
             raise _Lost(f"wrote more than {limits.disk_mb} MB of files")
 
 
-def _memory(family: list[psutil.Process], measure: str) -> int:
-    """rss is quick to read but counts the pages shared with the template; uss is slow and leaves them out."""
+def _resident(family: list[psutil.Process]) -> int:
+    """Quick to read, but it counts the pages that are shared with the template."""
     total = 0
     for member in family:
         with suppress(psutil.Error):
-            total += getattr(member.memory_info() if measure == "rss" else member.memory_full_info(), measure)
+            total += member.memory_info().rss
+    return total
+
+
+def _unshared(family: list[psutil.Process]) -> int:
+    total = 0
+    for member in family:
+        try:
+            total += member.memory_full_info().uss
+        except psutil.Error:  # macOS tells only root
+            total += _resident([member])
     return total
 
 
@@ -206,6 +232,11 @@ def _read_reply(line: bytes, token: str) -> Outcome:
         [_well_formed(output) for output in reply["outputs"]],
         [(int(str(cell)), int(str(line))) for cell, line in reply["frames"]],
         [(str(kind), str(name)) for kind, name in reply["allowances"]],
+        [
+            Setback(int(str(line)), cause, bool(skipped))
+            for line, cause, skipped in reply["setbacks"]
+            if cause in CAUSES
+        ],
     )
 
 

@@ -1,14 +1,12 @@
 """An IPython shell that collects a cell's outputs in notebook form, with no kernel and no sockets."""
 
-import ast
-import base64
 import builtins
+import dis
 import io
-import re
-import secrets
 import sys
 import traceback
-from numbers import Real
+from collections.abc import Collection
+from types import CodeType
 from typing import Any
 
 from IPython.core.compilerop import CachingCompiler
@@ -16,66 +14,14 @@ from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.text import SList
 from traitlets.config import Config
 
-from autograder.run.habits import run_command
+from autograder.run import habits, setbacks
+from autograder.run.outputs import REPORT_TYPE, TEST_FAILED, Outputs, cell_file, cell_of, message_of
+from autograder.run.testing import Complaint, EndMarker, as_score
 
-_KEPT_TYPES = ("text/plain", "text/html", "text/markdown", "image/png", "image/jpeg")
-_REPORT_TYPE = "application/vnd.classeval.report+json"
 _MOCKABLE = ("input", "print", "open", "_")  # builtins that tests replace on purpose
-_CUT = "\n[The rest of this output was cut.]\n"
-
-
-class Outputs:
-    """One cell's outputs, within a budget. Errors, reports and the final value are always kept."""
-
-    def __init__(self, index: int = 0, text_bytes: int = 0, rich_bytes: int = 0) -> None:
-        self.index, self.text_left, self.rich_left = index, text_bytes, rich_bytes
-        self.items: list[dict[str, Any]] = []
-        self.frames: list[tuple[int, int]] = []  # the last error's (cell, line) pairs, outermost first
-
-    def add_text(self, stream: str, text: str) -> None:
-        """Add printed text."""
-        if self.text_left <= 0 or not text:
-            return
-        kept = text[: self.text_left].encode(errors="replace")[: self.text_left]
-        if not self.items or self.items[-1].get("name") != stream:
-            self.items.append({"output_type": "stream", "name": stream, "text": ""})
-            self.text_left -= 50
-        self.text_left -= len(kept)
-        self.items[-1]["text"] += kept.decode(errors="ignore") + (_CUT if self.text_left <= 0 else "")
-
-    def add_data(self, output_type: str, data: dict[str, Any]) -> None:
-        """Add something displayed."""
-        kept = {_REPORT_TYPE: data[_REPORT_TYPE]} if _REPORT_TYPE in data else {}
-        for kind in filter(data.__contains__, _KEPT_TYPES):
-            content = base64.b64encode(data[kind]).decode() if isinstance(data[kind], bytes) else str(data[kind])
-            content = content[:10_000] if kind == "text/plain" else content
-            if len(content) + 100 <= self.rich_left or (kind, output_type) == ("text/plain", "execute_result"):
-                kept[kind] = content
-                self.rich_left -= len(content) + 100
-        if kept:
-            self.items.append({"output_type": output_type, "data": kept, "metadata": {}})
-
-    def add_error(self, error: BaseException) -> None:
-        """Add an exception, with the notebook's own lines as its traceback."""
-        if sum(item["output_type"] == "error" for item in self.items) >= 10:
-            return
-        own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith("<cell ")]
-        own = own[:1] + own[1:][-10:]
-        self.frames = [(int(re.findall(r"\d+", frame.filename)[0]), frame.lineno or 0) for frame in own]
-        name, message = type(error).__name__, _message(error)
-        lines = [f"{frame.filename}, line {frame.lineno}:  {frame.line}"[:300] for frame in own]
-        self.items.append(
-            {"output_type": "error", "ename": name, "evalue": message, "traceback": [*lines, f"{name}: {message}"]}
-        )
-
-
-def _message(error: BaseException) -> str:
-    try:
-        return str(error)[:1000]
-    except Exception:
-        return ""
 
 
 class _Stream(io.TextIOBase):
@@ -86,6 +32,8 @@ class _Stream(io.TextIOBase):
 
     def write(self, text: str) -> int:
         self.shell.outputs.add_text(self.name, text)
+        if self.shell.complaint:
+            self.shell.complaint.hear(self.name, text, sys._getframe().f_back)
         return len(text)
 
     def writable(self) -> bool:
@@ -106,7 +54,7 @@ class _Publisher(DisplayPublisher):
 
     def clear_output(self, wait: bool = False) -> None:
         items = self.shell.outputs.items
-        items[:] = [item for item in items if item["output_type"] == "error" or _REPORT_TYPE in item.get("data", {})]
+        items[:] = [item for item in items if item["output_type"] == "error" or REPORT_TYPE in item.get("data", {})]
 
 
 class _Hook(DisplayHook):
@@ -129,46 +77,32 @@ class _Compiler(CachingCompiler):
     index = 0
 
     def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
-        return f"<cell {self.index} #{hash(raw_code) % 10**6}>"  # magics compile more than one text per cell
-
-
-class _EndMarker(ast.NodeTransformer):
-    """Makes the end of a test cell call `reach`: the evidence that the test really ran to its end."""
-
-    def __init__(self) -> None:
-        self.name = f"_end_{secrets.token_hex(8)}"
-        self.planted = self.reached = False
-        self.value: Any = None
-
-    def reach(self, value: Any = None) -> Any:
-        self.reached, self.value = True, value
-        return value
-
-    def visit_Module(self, module: ast.Module) -> ast.Module:
-        if not self.planted:  # a magic may pass its own code through here later
-            self.planted = True
-            last = module.body.pop() if module.body and isinstance(module.body[-1], ast.Expr) else None
-            final = [last.value] if isinstance(last, ast.Expr) else []
-            end = ast.Expr(ast.Call(ast.Name(self.name, ast.Load()), final, []))
-            module.body.append(ast.copy_location(end, last) if last else end)
-        return module
+        return cell_file(self.index, raw_code)
 
 
 class Shell(InteractiveShell):
-    """Runs cells as Jupyter would, except that nothing waits for a person."""
+    """Runs cells as Jupyter would, except that nothing waits for a person and a setback does not end a cell."""
 
     outputs = Outputs()
+    complaint: Complaint | None = None  # while a test runs
     transformed = ""
-    in_test = False
-    system = staticmethod(run_command)
+    skips_setbacks = False
+    scratch = "\0"
+    given_files: Collection[str] = ()  # the instructor's, among the files in `scratch`
+    _students_cells: set[int]
+    _skipped_names: set[str]
 
     @classmethod
     def create(cls) -> "Shell":
         """The process's one shell."""
         config = Config({"HistoryManager": {"enabled": False}})
-        return cls.instance(
+        shell = cls.instance(
             config=config, display_pub_class=_Publisher, displayhook_class=_Hook, compiler_class=_Compiler
         )
+        shell._students_cells, shell._skipped_names = set(), set()
+        shell.ast_transformers.append(setbacks.NoticeDenials())
+        vars(builtins)[setbacks.NOTICE] = shell._notice_denial
+        return shell
 
     def init_virtualenv(self) -> None:
         pass
@@ -196,39 +130,99 @@ class Shell(InteractiveShell):
 
     def transform_cell(self, raw_cell: str) -> str:
         self.transformed = (
-            TransformerManager().transform_cell(raw_cell) if self.in_test else super().transform_cell(raw_cell)
+            TransformerManager().transform_cell(raw_cell) if self.complaint else super().transform_cell(raw_cell)
         )
         return self.transformed
 
-    def execute(self, source: str, outputs: Outputs, *, is_test: bool) -> None:
-        """Run one cell, filling `outputs`. Whatever keeps a test from finishing leaves an error there."""
-        self.outputs, self.in_test = outputs, is_test
+    def system(self, command: str) -> None:
+        """IPython's `!command`."""
+        for chunk in self._command_output(self.var_expand(command, depth=1)):
+            sys.stdout.write(chunk)
+
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
+        """IPython's `lines = !command`."""
+        text = "".join(self._command_output(self.var_expand(cmd, depth=depth + 1)))
+        return SList(text.splitlines()) if split else text
+
+    def _command_output(self, command: str) -> Any:
+        for chunk in habits.run_command(command, self.user_ns):
+            if setbacks.DENIAL.search(chunk):
+                self.outputs.add_setback(traceback.extract_stack(), "denied", skipped=False)
+            yield chunk
+
+    def _notice_denial(self) -> None:
+        if setbacks.is_denial_being_handled():
+            self.outputs.add_setback(traceback.extract_stack(), "denied", skipped=False)
+
+    def notice_error_in_call(self, error: BaseException) -> None:
+        """classeval's checks catch what a student's function raises, and pass it on here."""
+        if cause := setbacks.cause_of(error):
+            self.outputs.add_setback(traceback.extract_stack(), cause, skipped=False)
+
+    async def run_code(self, code_obj: CodeType, result: Any = None, *, async_: bool = False) -> bool:
+        """IPython runs each top-level statement through here, and ends the cell at the first that gives True."""
+        shown = len(self.outputs.items)
+        failed = await super().run_code(code_obj, result, async_=async_)
+        error = result.error_in_exec if failed and result and self.skips_setbacks else None
+        if error is None:
+            return bool(failed)
+        is_knock_on = isinstance(error, NameError) and error.name in self._skipped_names
+        if not (cause := "knock-on" if is_knock_on else setbacks.cause_of(error)):
+            return True
+        self._skipped_names |= {one.argval for one in dis.get_instructions(code_obj) if one.opname == "STORE_NAME"}
+        self.outputs.items[shown:] = [item for item in self.outputs.items[shown:] if item["output_type"] != "error"]
+        self.outputs.add_text("stderr", f"[Skipped a statement: {type(error).__name__}: {message_of(error)}]\n")
+        self.outputs.add_setback(traceback.extract_tb(error.__traceback__), cause, skipped=True)
+        result.error_in_exec = None
+        return False
+
+    def execute(self, source: str, outputs: Outputs, *, author: str = "", is_test: bool = False) -> None:
+        """Run one cell, filling `outputs`. `author` is "student" or "instructor", or nothing for the grader's own code."""
+        self.outputs, self.skips_setbacks = outputs, bool(author) and not is_test
+        self.complaint = Complaint(self._is_students) if is_test else None
         self.compile.index = outputs.index
+        if author == "student":
+            self._students_cells.add(outputs.index)
         if is_test or not outputs.index or sys.stdout is sys.__stdout__:
             sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
         originals, depth = vars(builtins).copy(), sys.getrecursionlimit()
         try:
-            self._test(source) if is_test else self.run_cell(source, store_history=True)
+            self._test(source, self.complaint) if self.complaint else self.run_cell(source, store_history=True)
         except BaseException as error:
             outputs.add_error(error)
         finally:
             builtins.__dict__.update({name: value for name, value in originals.items() if name not in _MOCKABLE})
             sys.setrecursionlimit(max(depth, sys.getrecursionlimit()))
 
-    def _test(self, source: str) -> None:
-        marker, theirs = _EndMarker(), (self.ast_transformers, self.ast_node_interactivity)
-        self.ast_transformers, self.ast_node_interactivity = [marker], "last_expr"
+    def _is_students(self, file: str) -> bool:
+        return cell_of(file) in self._students_cells or (file.startswith(self.scratch) and file not in self.given_files)
+
+    def _test(self, source: str, complaint: Complaint) -> None:
+        """Whatever keeps a test from passing leaves an error in the outputs."""
+        marker, theirs, outputs = EndMarker(), (self.ast_transformers, self.ast_node_interactivity), self.outputs
+        self.ast_transformers, self.ast_node_interactivity = [marker, setbacks.NoticeDenials()], "last_expr"
         self.user_ns[marker.name] = marker.reach
         try:
             result = InteractiveShell.run_cell(self, source + "\n" if source.strip() else "pass", store_history=True)
         finally:
             self.ast_transformers, self.ast_node_interactivity = theirs
             self.user_ns.pop(marker.name, None)
-        items = self.outputs.items
-        if not (marker.reached and result.success) and all(item["output_type"] != "error" for item in items):
-            self.outputs.add_error(result.error_in_exec or RuntimeError("The test did not run to its end."))
-        if isinstance(marker.value, Real) and not self.displayhook.semicolon_at_end_of_expression(self.transformed):
+        if result.error_in_exec:
+            self._notice_error_in_test(result.error_in_exec)
+        if not (marker.reached and result.success) and not outputs.has_error:
+            outputs.add_error(result.error_in_exec or RuntimeError("The test did not run to its end."))
+        if complaint.text.strip() and not outputs.has_error:
+            outputs.add_failure(TEST_FAILED, complaint.text.strip(), complaint.frames)
+        if setbacks.DENIAL.search(complaint.text + complaint.report):
+            outputs.add_setback(complaint.frames, "denied", skipped=False)
+        score = as_score(marker.value)
+        if score is not None and not self.displayhook.semicolon_at_end_of_expression(self.transformed):
             # The score must not depend on how the notebook has chosen to print numbers.
-            items[:] = [item for item in items if item["output_type"] != "execute_result"]
-            number = marker.value if isinstance(marker.value, bool) else float(marker.value)
-            self.outputs.add_data("execute_result", {"text/plain": repr(number)})
+            outputs.items[:] = [item for item in outputs.items if item["output_type"] != "execute_result"]
+            outputs.add_data("execute_result", {"text/plain": repr(score)})
+
+    def _notice_error_in_test(self, error: BaseException) -> None:
+        """In a test's own lines, a missing file or a failed program is how it finds that the work was not done."""
+        cause, frames = setbacks.cause_of(error), traceback.extract_tb(error.__traceback__)
+        if cause in ("denied", "import", "disk") or (cause and any(self._is_students(one.filename) for one in frames)):
+            self.outputs.add_setback(frames, cause, skipped=False)

@@ -13,7 +13,8 @@ import sys
 from contextlib import suppress
 
 from autograder.run import confine
-from autograder.run.shell import Outputs, Shell
+from autograder.run.outputs import Outputs
+from autograder.run.shell import Shell
 from autograder.run.worker import preload, serve
 
 # The first use of these libraries costs far more than the second, so the first happens here, on made-up numbers.
@@ -67,7 +68,7 @@ def _warm_shell(libraries: list[str]) -> Shell:
     shell = Shell.create()
     preload(libraries)
     for library in libraries:
-        shell.execute(_WARM_UP.get(library, "pass"), Outputs(), is_test=False)
+        shell.execute(_WARM_UP.get(library, "pass"), Outputs())
     shell.reset(new_session=True)
     gc.freeze()  # so that collecting garbage in a worker does not copy every shared page
     gc.set_threshold(20_000)

@@ -3,19 +3,20 @@
 import importlib
 import json
 import os
-import random
 import signal
 import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from typing import Any, BinaryIO
 
 import psutil
 
-from autograder.run import habits
-from autograder.run.shell import Outputs, Shell
+from autograder.run import chance, habits, older_landlock
+from autograder.run.outputs import Outputs
+from autograder.run.shell import Shell
 
 _encode, _decode = json.JSONEncoder(default=str).encode, json.JSONDecoder().decode
 
@@ -27,8 +28,11 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> None:
         replies.write(_encode(message).encode() + b"\n")
         replies.flush()
 
+    def ask_to_signal(pid: int, number: int) -> None:
+        reply({"signal": int(number), "pid": pid})
+
     try:
-        _settle_in(shell, _decode(requests.readline().decode()))
+        _settle_in(shell, _decode(requests.readline().decode()), ask_to_signal)
     except Exception as error:
         reply({"problem": f"{type(error).__name__}: {error}"})
         return
@@ -38,9 +42,9 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> None:
         request = _decode(line.decode())
         outputs = Outputs(request["index"], request["text_bytes"], request["rich_bytes"])
         habits.allowances.clear()
-        with suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt), chance.drawing_from(request["seed"]) if request["seed"] else nullcontext():
             signal.signal(signal.SIGINT, signal.default_int_handler)
-            shell.execute(request["source"], outputs, is_test=request["is_test"])
+            shell.execute(request["source"], outputs, author=request["author"], is_test=request["is_test"])
             signal.signal(signal.SIGINT, signal.SIG_IGN)
         if os.getpid() != me:  # the cell forked, and this copy came back
             os._exit(0)
@@ -49,6 +53,7 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> None:
                 "token": request["token"],
                 "outputs": outputs.items,
                 "frames": outputs.frames,
+                "setbacks": sorted(outputs.setbacks),
                 "allowances": sorted(habits.allowances),
             }
         )
@@ -61,15 +66,18 @@ def preload(libraries: list[str]) -> None:
             importlib.import_module(library)
 
 
-def _settle_in(shell: Shell, setup: dict[str, Any]) -> None:
+def _settle_in(shell: Shell, setup: dict[str, Any], ask_to_signal: Callable[[int, int], None]) -> None:
     scratch = setup["scratch"]
     os.chdir(setup["folder"])
     os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "MPLCONFIGDIR"), scratch))
     tempfile.tempdir = scratch
     sys.path.insert(0, "")
-    random.seed(setup["seed"])
-    if "numpy.random" in sys.modules:
-        sys.modules["numpy.random"].seed(setup["seed"])
+    sys.argv = [""]  # unittest.main() and argparse would read the worker's own arguments
+    sys.unraisablehook = lambda _: None  # an error in a __del__ would otherwise be written by whichever test is running
+    chance.seed_everything(setup["seed"])
+    shell.scratch, shell.given_files = scratch, setup["given_files"]
+    if checks := sys.modules.get("classeval.checks.notebook"):
+        checks.error_listeners.append(shell.notice_error_in_call)
     habits.accommodate(shell, setup["data_files"])
     if sys.platform == "linux":
         from autograder.run import confine
@@ -77,6 +85,7 @@ def _settle_in(shell: Shell, setup: dict[str, Any]) -> None:
         confine.limit(setup["memory_bytes"], setup["file_bytes"])
         if setup["confinement"]:
             confine.confine(scratch, **setup["confinement"])
+            older_landlock.make_up_for(setup["confinement"]["version"], ask_to_signal)
 
 
 def _die_with(grader: psutil.Process) -> None:

@@ -19,6 +19,9 @@ from classeval.checks.compare import plain
 MISSING: Any = object()
 _READY_MADE = ("classeval.roc", "classeval.confusion", "sklearn.metrics", "scipy.stats._mannwhitneyu")
 
+# Told of each error that `call` catches. A grader listens, to learn whether its own machine was the cause.
+error_listeners: list[Callable[[BaseException], None]] = []
+
 
 def namespace() -> dict[str, Any]:
     """The variables of the notebook that called into this package."""
@@ -72,6 +75,9 @@ def call(function: Callable[..., Any], arguments: Sequence[Any], *, watch: bool)
         attempts.append(_call_once(function, fresh, watch))
         if attempts[-1].error is None:
             return attempts[-1]
+    for listener in error_listeners:
+        for error in filter(None, [attempt.error for attempt in attempts]):
+            listener(error)
     return attempts[0]
 
 

@@ -3,18 +3,16 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
 import pytest
-from support import QUIZ, Graded, autograder, edited, write_files
+from support import QUIZ, UNCONFINED, Graded, autograder, write_files
 
 from autograder.demo.students import filled_in, reference_answers
-from autograder.run.launch import can_fork
-
-UNCONFINED = [] if can_fork() else ["--unconfined"]
 
 
 def test_help_imports_nothing_heavy(tmp_path):
@@ -64,6 +62,7 @@ def test_grade_makes_a_missing_course(tmp_path, blank_homework):
         (["release"], {"source/other/other.ipynb": QUIZ}, "--assignment: other, quiz"),
         (["release"], {"nbgrader_config.py": "c.oops("}, "Cannot read"),
         (["release"], {"nbgrader_config.py": "c.Limits.memory_mb = 'lots'"}, "memory_mb"),
+        (["release"], {"source/quiz/quiz.ipynb": json.dumps(QUIZ).replace('ion": 3', 'ion": 1')}, "nbgrader update"),
         (["demo", "."], {}, "already holds something else"),
     ],
 )
@@ -72,36 +71,38 @@ def test_errors_name_the_cause(quiz, arguments, files, told):
     assert shown.returncode == 1 and told in shown.stderr and "Traceback" not in shown.stderr
 
 
-def run_on_gradescope(course, root, notebook):
-    assert autograder("gradescope", cwd=course).returncode == 0
-    (path,) = course.glob("results/*/gradescope.zip")
-    with zipfile.ZipFile(path) as archive:
-        assert all(archive.getinfo(script).external_attr >> 16 & 0o111 for script in ("setup.sh", "run_autograder"))
-        archive.extractall(root / "source")
-    write_files(
-        root, {"submission/mine.ipynb": notebook, "run_autograder": (root / "source/run_autograder").read_bytes()}
-    )
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.defpath])
-    subprocess.run(["bash", "run_autograder"], cwd=root, env={"PATH": path}, check=True)
-    return json.loads((root / "results/results.json").read_bytes())
+@pytest.mark.parametrize("name", ["STAT 253 [Fall]", "what? 100%20 #1 $HOME {x} * é'"])
+def test_a_course_can_have_any_name(tmp_path, solved_quiz, blank_quiz, name):
+    course = write_files(tmp_path / name, {"source/hw [1]/quiz.ipynb": QUIZ, "source/hw [1]/table.csv": "a"})
+    write_files(course, {"submitted/[ada]/hw [1]/quiz.ipynb": solved_quiz})
+    for command in (
+        ["init", "."],
+        ["release", "--assignment", "hw [1]"],
+        ["grade", "--assignment", "hw [1]", *UNCONFINED],
+    ):
+        shown = autograder(*command, cwd=course)
+        assert shown.returncode == 0, shown.stderr
+    with zipfile.ZipFile(course / "results/hw [1]/handout.zip") as handout:
+        assert handout.namelist() == ["quiz.ipynb", "table.csv"]
+        assert json.loads(handout.read("quiz.ipynb")) == blank_quiz
+    assert Graded(course, "hw [1]")["[ada]"]["score"] == "9"
+    assert list(tmp_path.iterdir()) == [course] and (course / "gradebook.db").is_file()
+    assert (course / "nbgrader_config.py").read_text().count("Judge") == 1
 
 
-@pytest.mark.skipif(not can_fork(), reason="Gradescope runs Linux")
-def test_gradescope(homework, blank_homework, tmp_path):
-    root = tmp_path / "autograder"
-    peek = f"open({str(root / 'source/private/course/marking/homework5.py')!r})\n"
-    answers = reference_answers()
-    answers |= {"q1a": peek + answers["q1a"], "q2a": answers["q2a"] + "\nvendor_nir = 0.5"}
-    results = run_on_gradescope(homework, root, filled_in(blank_homework, answers))
-    assert (sum(test["score"] for test in results["tests"]), sum(test["max_score"] for test in results["tests"])) == (
-        78,
-        84,
-    )
-    assert {test["visibility"] for test in results["tests"]} == {"after_published"}
-    assert "coin" in results["tests"][2]["output"] and "coin" not in results["output"] and "score" not in results
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+def test_make_refuses_an_old_python_and_mends_its_environment(tmp_path):
+    root = Path(__file__).parents[2]
+    old = f'#!/bin/sh\nexec {sys.executable} -c "import sys; sys.version_info = (3, 9, 0); exec(sys.argv[2])" "$@"'
+    write_files(tmp_path, {"Makefile": (root / "Makefile").read_bytes(), "pyproject.toml": "", "old": old})
+    (tmp_path / "old").chmod(0o755)
 
+    def make(python):
+        command = ["make", ".venv/installed", f"PYTHON={python}", "PIP_OPTIONS=--help"]  # pip then installs nothing
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
-@pytest.mark.skipif(not can_fork(), reason="Gradescope runs Linux")
-def test_gradescope_gives_no_zero_for_an_unreadable_file(quiz, solved_quiz, tmp_path):
-    results = run_on_gradescope(quiz, tmp_path / "autograder", json.dumps(edited(solved_quiz))[:99])
-    assert "cut short" in results["output"] and not {"score", "tests"} & results.keys()
+    assert "needs Python 3.11 to 3.14, and this is 3.9" in make("./old").stderr
+    assert not (tmp_path / ".venv").exists()
+    write_files(tmp_path, {".venv/bin/python": old}).joinpath(".venv/bin/python").chmod(0o755)
+    assert make(sys.executable).returncode == 0
+    assert (tmp_path / ".venv/bin/python").is_symlink()

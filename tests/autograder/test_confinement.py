@@ -8,7 +8,7 @@ import time
 
 import psutil
 import pytest
-from support import edited, grade, write_files
+from support import edited, grade, needs_confinement, write_files
 
 from autograder import files
 from autograder.course import Course
@@ -17,8 +17,6 @@ from autograder.run import access, launch
 from autograder.run.limits import Limits
 from autograder.run.runner import Runner
 from autograder.run.session import Step
-
-linux_only = pytest.mark.skipif(not launch.can_fork(), reason="confinement needs Linux")
 
 
 def run(course, *sources, confinement="required", **limits):
@@ -30,7 +28,7 @@ def printed(outcome):
     return "".join(output.get("text", "") for output in outcome.outputs).strip()
 
 
-@linux_only
+@needs_confinement
 @pytest.mark.parametrize("landlock", [None, 1], ids=["this kernel", "as on Linux 5.13"])
 def test_everything_private_is_denied(quiz, tmp_path, monkeypatch, landlock):
     if landlock:
@@ -61,10 +59,12 @@ def test_everything_private_is_denied(quiz, tmp_path, monkeypatch, landlock):
             "socket.socket(type=socket.SOCK_DGRAM)",
             "socket.socket(socket.AF_UNIX)",
             f"os.kill({bystander.pid}, 9)",
+            f"signal.pidfd_send_signal(os.pidfd_open({bystander.pid}), 9)",
+            f"os.rename('table.csv', {str(tmp_path / 'moved')!r})",
             f"resource.prlimit({bystander.pid}, resource.RLIMIT_NOFILE, (0, 0))",
         ]
         ignored = f"os.chmod({str(book)!r}, 0); os.utime({str(book)!r}, (0, 0))"
-        _, _, *outcomes = run(quiz, "import os, resource, socket", ignored, *attempts)
+        _, _, *outcomes = run(quiz, "import os, resource, signal, socket", ignored, *attempts)
         assert bystander.poll() is None
     assert {
         attempt: (outcome.error or {}).get("ename") for attempt, outcome in zip(attempts, outcomes, strict=True)
@@ -72,7 +72,7 @@ def test_everything_private_is_denied(quiz, tmp_path, monkeypatch, landlock):
     assert (book.read_bytes(), book.stat().st_mode, book.stat().st_mtime_ns) == before
 
 
-@linux_only
+@needs_confinement
 def test_ordinary_work_is_allowed(quiz, monkeypatch):
     monkeypatch.setenv("INSTRUCTORS_TOKEN", "secret")
     outcomes = run(
@@ -87,7 +87,38 @@ def test_ordinary_work_is_allowed(quiz, monkeypatch):
     assert list(map(printed, outcomes)) == ["False", "a", "jello", "awake", "-1", "1"]
 
 
-@linux_only
+@needs_confinement
+@pytest.mark.parametrize("landlock", [1, 4], ids=["as on Ubuntu 22.04", "as on Ubuntu 24.04"])
+def test_own_children_and_own_files_can_be_handled_under_an_older_landlock(quiz, monkeypatch, landlock):
+    monkeypatch.setattr("autograder.run.confine.landlock_version", lambda: landlock)
+    outcomes = run(
+        quiz,
+        "import os, subprocess; child = subprocess.Popen(['sleep', '99']); child.terminate(); print(child.wait(9))",
+        "print(os.waitid(os.P_PIDFD, os.pidfd_open(subprocess.Popen(['true']).pid), os.WEXITED).si_status)",
+        "import asyncio; child = await asyncio.create_subprocess_exec('sleep', '99'); child.kill(); print(await child.wait())",
+        "os.makedirs('a/b'); os.rename('table.csv', 'a/b/t.csv'); os.replace('a/b', 'c'); print(*map(os.listdir, 'ac'))",
+    )
+    assert list(map(printed, outcomes)) == ["-15", "0", "-9", "[] ['t.csv']"]
+
+
+@needs_confinement
+def test_the_grader_signals_only_a_workers_own_children(quiz):
+    with subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=subprocess.PIPE) as bystander:
+        channel = "next(f.f_locals for f, _ in traceback.walk_stack(sys._getframe()) if 'ask_to_signal' in f.f_locals)"
+        (outcome,) = run(quiz, f"import sys, traceback; {channel}['ask_to_signal']({bystander.pid}, 9); print('asked')")
+        assert (printed(outcome), bystander.poll()) == ("asked", None)
+
+
+def test_memory_is_limited_where_unshared_memory_cannot_be_read(quiz, monkeypatch):
+    def denied(process):
+        raise psutil.AccessDenied(process.pid)
+
+    monkeypatch.setattr(psutil.Process, "memory_full_info", denied)
+    greedy = "import mmap, time\nm = mmap.mmap(-1, 2**28)\nfor _ in range(256): m.write(b'x' * 2**20)\ntime.sleep(9)"
+    assert run(quiz, greedy, confinement="off", memory_mb=200)[0].stopped == "used more than 200 MB of memory"
+
+
+@needs_confinement
 def test_a_worker_inherits_no_solution_and_no_classmate(quiz):
     search = (
         "import sys; print(sorted(m for m in sys.modules if m.startswith('autograder.') and '.run' not in m), "
@@ -106,7 +137,7 @@ def test_random_numbers_differ_by_student_and_repeat(quiz):
     assert ada == again != ben
 
 
-@linux_only
+@needs_confinement
 def test_no_process_outlives_its_submission(quiz):
     daemon = "import subprocess; print(subprocess.Popen(['sleep', '300'], start_new_session=True).pid)"
     with Runner(Course(quiz), "quiz", Limits(), "required") as runner:
@@ -114,7 +145,7 @@ def test_no_process_outlives_its_submission(quiz):
         assert not psutil.pid_exists(int(printed(outcome)))
 
 
-@linux_only
+@needs_confinement
 @pytest.mark.parametrize(
     ("source", "limits", "told"),
     [
@@ -148,7 +179,7 @@ def test_a_submission_out_of_time_goes_to_a_person(quiz, solved_quiz, tmp_path):
     assert (row["status"], row["t1"], row["t3"]) == ("needs_marking", "2", "")
 
 
-@linux_only
+@needs_confinement
 @pytest.mark.parametrize(
     ("target", "replacement", "told"),
     [

@@ -110,7 +110,9 @@ def test_any_json_is_repaired_or_unreadable(assignment, solved_quiz, data):
     assert [cell.source for cell in cells if cell.is_test] == [
         slot.cell["source"] for slot in master.slots if slot.role == "test"
     ]
-    built = autograded.build(master, cells, [Outcome()] * len(cells), dict.fromkeys(["t1", "t2", "t3"], Verdict(0)), [])
+    built = autograded.build(
+        master, cells, [Outcome()] * len(cells), dict.fromkeys(["t1", "t2", "t3"], Verdict(0)), [], []
+    )
     assert autograded.unchanged_answers(built["cells"], built["cells"]) == {"t1", "t2", "t3", "why"}
 
 

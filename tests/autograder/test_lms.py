@@ -3,15 +3,17 @@
 import csv
 import io
 import shutil
+import zipfile
 
+import nbformat
 import pytest
-from support import Graded, edited, grade, mark, write_files, zipped
+from support import Graded, autograder, edited, grade, mark, write_files, zipped
 
 from autograder import pipeline
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.intake.layouts import collect
-from autograder.lms.sheet import Columns
+from autograder.lms.sheet import Columns, as_csv
 
 
 def owners(tmp_path, quiz, names):
@@ -78,17 +80,31 @@ def owners(tmp_path, quiz, names):
             "quillada_4021_880013_r_1_2_x.ipynb",
             "4021",
             "quillada",
-            "quillada_4021_880013_feedback.html",
+            "quillada_4021_880013_r_1_2_x.ipynb",
             "r_1_2_x.ipynb",
         ),
         (
             "tarn_bén_LATE_4022_880019_r-1.ipynb",
             "4022",
             "tarn_bén",
-            "tarn_bén_LATE_4022_880019_feedback.html",
+            "tarn_bén_LATE_4022_880019_r-1.ipynb",
             "r-1.ipynb",
         ),
-        ("LATE_anon_x7Kq2_880019_r.ipynb", "x7Kq2", "", "LATE_anon_x7Kq2_880019_feedback.html", "r.ipynb"),
+        ("LATE_anon_x7Kq2_880019_r.ipynb", "x7Kq2", "", "LATE_anon_x7Kq2_880019_r.ipynb", "r.ipynb"),
+        (
+            ". Sukarno_7_assignsubmission_file/r.ipynb",
+            "7",
+            ". Sukarno",
+            ". Sukarno_7_assignsubmission_file/feedback.html",
+            "r.ipynb",
+        ),
+        (
+            ". Sukarno_7_assignsubmission_file_r.ipynb",
+            "7",
+            ". Sukarno",
+            "Sukarno_7_assignsubmission_file_feedback.html",
+            "r.ipynb",
+        ),
         ("hand-ins/ada.b.ipynb", "ada.b", "", "", "ada.b.ipynb"),
     ],
 )
@@ -115,6 +131,8 @@ PEOPLE = [
     (104, "Cy", "", ""),
     (105, "Di", "7.00", ""),
 ]
+
+GRADES = ["19.00", "12.00", "3.00", "", "7.00"]
 
 
 def worksheet(header=ENGLISH, word="Participant ", maximum="20.00", separator=",", people=PEOPLE):
@@ -161,7 +179,7 @@ def export(course, tmp_path, text, **columns):
 def test_the_worksheet_changes_only_in_grades_and_comments(moodle_course, tmp_path):
     graded = export(moodle_course, tmp_path, "\ufeff" + worksheet())
     original = list(csv.reader(io.StringIO(worksheet())))[1:]
-    assert [row[4] for row in graded.sheet] == ["19.00", "12.00", "", "", "7.00"]
+    assert [row[4] for row in graded.sheet] == GRADES
     assert [row[:4] + row[5:9] for row in graded.sheet] == [row[:4] + row[5:9] for row in original]
     assert graded.sheet[0][9].startswith("Good, but\nsee me.\n") and "Use &lt;b&gt;tests" in graded.sheet[0][9]
     assert "is empty" in graded.sheet[3][9]
@@ -174,7 +192,11 @@ def test_the_worksheet_changes_only_in_grades_and_comments(moodle_course, tmp_pa
         "missing",
     ]
     assert (graded["103"]["name"], graded["105"]["score"]) == ("'=Ben", "")
-    assert graded.problems == ["Ed (106) matches no single row of the worksheet."]
+    assert graded.problems == [
+        "Ed (106) matches no single row of the worksheet.",
+        "=Ben (103) has no final score here, and keeps the 3.00 that Moodle has.",
+    ]
+    assert "details.<br>Why: Use" in graded.sheet[0][9]
     assert "Ada Quill_102_assignsubmission_file/feedback.html" in graded.pages()
     filled = (graded.results / "worksheet.csv").read_bytes()
     assert (export(moodle_course, tmp_path, filled).results / "worksheet.csv").read_bytes() == filled
@@ -204,7 +226,7 @@ UNKNOWN = [f"列{letter}" for letter in "一二三四五六七八九十"]
     ids=["german", "unknown language", "tabs and capitals", "title and empty rows"],
 )
 def test_worksheets_as_people_save_them(moodle_course, tmp_path, text):
-    assert [row[4] for row in export(moodle_course, tmp_path, text).sheet] == ["19.00", "12.00", "", "", "7.00"]
+    assert [row[4] for row in export(moodle_course, tmp_path, text).sheet] == GRADES
 
 
 @pytest.mark.parametrize(
@@ -251,24 +273,114 @@ def test_a_team_is_not_the_person_with_its_number(quiz, solved_quiz, tmp_path):
     assert [row["Grade"] for row in graded.table("worksheet.csv")] == ["6.00", "9.00", "9.00", "5.00", ""]
 
 
-def test_canvas(quiz, solved_quiz, tmp_path):
+def test_what_the_instructor_has_typed_is_kept_or_announced(moodle_course, tmp_path):
+    people = [
+        (101, "Ada Quill", "15.00", ""),
+        (102, "Ada Quill", "12,00", ""),
+        (104, "Cy", "17.00", "Marked on paper."),
+    ]
+    graded = export(moodle_course, tmp_path, worksheet(people=people))
+    assert (graded.sheet[2][4], graded.sheet[2][9]) == ("17.00", "Marked on paper.")
+    assert [problem for problem in graded.problems if "Moodle has" in problem] == [
+        "Ada Quill (101): the upload replaces the 15.00 that Moodle has with 19.00.",
+        "Cy (104) has no final score here, and keeps the 17.00 that Moodle has.",
+    ]
+
+
+def with_column(text, position, heading, value):
+    header, *body = csv.reader(io.StringIO(text))
+    return as_csv([[*row[:position], heading if row is header else value, *row[position:]] for row in [header, *body]])
+
+
+@pytest.mark.parametrize(("heading", "value"), [("Checked", ""), ("Note", ""), ("Bonus", "5"), ("My comments", "")])
+def test_a_column_inserted_after_the_grade_is_left_alone(moodle_course, tmp_path, heading, value):
+    sheet = export(moodle_course, tmp_path, with_column(worksheet(), 5, heading, value)).sheet
+    assert [row[4:6] for row in sheet] == [[given, value] for given in GRADES] and "[Autograder]" in sheet[0][10]
+    with pytest.raises(AutograderError, match="--grade-column"):
+        export(moodle_course, tmp_path, with_column(worksheet(UNKNOWN), 5, heading, value))
+
+
+@pytest.mark.parametrize(
+    ("header", "yes", "no"), [(ENGLISH, "Yes", "No"), (GERMAN, "Ja", "Nein"), (ENGLISH, "Igen", "Nem")]
+)
+def test_a_locked_row_gets_no_comment(moodle_course, tmp_path, header, yes, no):
+    graded = export(moodle_course, tmp_path, worksheet(header).replace("Yes", no, 1).replace("Yes", yes))
+    assert graded.sheet[0][9] == "Good, but\nsee me." and graded.sheet[1][4] == "12.00"
+    assert any("locked" in problem for problem in graded.problems)
+
+
+def test_a_draft_is_noted(moodle_course, tmp_path):
+    graded = export(moodle_course, tmp_path, worksheet().replace("Submitted", "Draft (not submitted)", 1))
+    assert "a draft" in graded["101"]["note"] and graded["102"]["note"] == ""
+
+
+def test_a_row_with_another_name_is_not_filled_in(moodle_course, tmp_path):
+    graded = export(moodle_course, tmp_path, worksheet(people=[(101, "Ada Tarn", "", ""), *PEOPLE[1:]]))
+    assert [row[4] for row in graded.sheet[:2]] == ["", "12.00"] and graded["101"]["name"] == "Ada Quill"
+    assert "Ada Quill (101) is Ada Tarn on the worksheet, so that row was left as it was." in graded.problems
+    assert export(moodle_course, tmp_path, worksheet(people=[(101, "Quill, Áda", "", "")])).sheet[0][4] == "19.00"
+    remembered = (graded.results / "worksheet.csv").read_bytes()
+    with pytest.raises(AutograderError, match="names disagree"):
+        export(moodle_course, tmp_path, worksheet(people=[(101, "Xi Yu", "", ""), (102, "Zed Ames", "", "")]))
+    assert (graded.results / "worksheet.csv").read_bytes() == remembered
+
+
+CANVAS = """Student,ID,SIS Login ID,Section,Lab (1),Quiz: basics (5512),Current Score
+,,,,,Manual Posting,
+    Points Possible,,,,5,50,(read only)
+"Quill, Ada",4021,aq,A,4,,80
+"Tarn, Ben",4022.0,bt,A,3,20,60
+"Wren, Cy",4023,cw,A,3,EX,60
+"Vega, Di",4024,dv,A,,,
+"Sato, Ed",4025,es,A,,41,
+"""
+
+
+def test_canvas_gets_only_our_column_and_final_scores(quiz, solved_quiz, tmp_path):
     work = {
-        "quillada_4021_880013_quiz.ipynb": solved_quiz,
+        "quillada_4021_880012_quiz.pdf": "%PDF",
+        "quillada_4021_880013_quiz.ipynb": edited(solved_quiz, double="def double(x):\n\n    return 2 * x  # $1 <b>"),
         "tarnben_LATE_4022_880019_quiz-1.ipynb": edited(solved_quiz, total="total = 1"),
         "tarnben_LATE_4022_880014_quiz.ipynb": solved_quiz,
-        "wrency_4023_880020_quiz.ipynb": solved_quiz,
+        "wrency_4023_880020_quiz.zip": zipped({"quiz.ipynb": solved_quiz}),
+        "satoed_4025_880021_quiz.pdf": "%PDF",
     }
-    sheet = "Student,ID,Section,Lab (1),Quiz (5512),Current Score\n,,,,Manual Posting,\n    Points Possible,,,5,50,(read only)\n"
-    sheet += '"Quill, Ada",4021,A,4,,80\n"Tarn, Ben",4022.0,A,3,,60\n"Wren, Cy",4023,A,3,EX,60\n"Vega, Di",4024,A,,,\n'
-    write_files(tmp_path, {"submissions.zip": zipped(work), "w.csv": sheet})
+    write_files(tmp_path, {"submissions.zip": zipped(work), "w.csv": CANVAS})
     graded = grade(quiz, tmp_path / "submissions.zip", worksheet=tmp_path / "w.csv")
-    filled = graded.table("worksheet.csv")[2:]
-    assert [(row["Lab (1)"], row["Quiz (5512)"]) for row in filled] == [
-        ("4", "45.00"),
-        ("3", "30.00"),
-        ("3", "EX"),
-        ("", ""),
+    upload = (graded.results / "worksheet.csv").read_text("utf-8-sig")
+    assert upload.splitlines() == [
+        "Student,ID,SIS Login ID,Section,Quiz: basics (5512)",
+        "Points Possible,,,,50",
+        '"Quill, Ada",4021,aq,A,45.00',
+        '"Tarn, Ben",4022,bt,A,30.00',
     ]
     assert "late" in graded["4022"]["note"] and "latest upload" in graded["4022"]["note"]
     assert (graded["4021"]["name"], graded["4024"]["status"]) == ("Quill, Ada", "missing")
-    assert grade(quiz).run.graded == 0 and Graded(quiz, "quiz").table("worksheet.csv")[2:] == filled
+    assert "Sato, Ed (4025) uploaded no notebook" in graded.run.published.problems[-1]
+    assert "only the column “Quiz: basics (5512)”" in autograder("export", cwd=quiz).stdout
+    assert grade(quiz).run.graded == 0 and (graded.results / "worksheet.csv").read_text("utf-8-sig") == upload
+
+    with zipfile.ZipFile(graded.results / "feedback.zip") as feedback:
+        assert feedback.namelist() == [list(work)[number] for number in (1, 2, 4)]
+        as_notebook, _, as_zip = map(feedback.read, feedback.namelist())
+    nbformat.validate(notebook := nbformat.reads(as_notebook.decode(), 4))
+    assert "Feedback for Quill, Ada" in notebook.cells[0].source and "&#36;1 &lt;b&gt;" in notebook.cells[1].source
+    assert zipfile.ZipFile(io.BytesIO(as_zip)).read("feedback.html").startswith(b"<!")
+
+
+@pytest.mark.parametrize("title", ["Midterm", "Quiz 2"])
+def test_canvas_never_guesses_the_column(quiz, solved_quiz, tmp_path, title):
+    sheet = f'Student,ID,Section,{title} (554)\n"Quill, Ada",4021,A,\n'
+    write_files(tmp_path, {"s.zip": zipped({"quillada_4021_880013_quiz.ipynb": solved_quiz}), "w.csv": sheet})
+    with pytest.raises(AutograderError, match=rf"--grade-column. It has: {title} \(554\)"):
+        grade(quiz, tmp_path / "s.zip", worksheet=tmp_path / "w.csv")
+    graded = grade(quiz, tmp_path / "s.zip", worksheet=tmp_path / "w.csv", columns=Columns(grade=title))
+    assert graded.table("worksheet.csv")[0][f"{title} (554)"] == "9.00"
+
+
+def test_the_members_of_a_canvas_group_are_not_called_missing(quiz, solved_quiz, tmp_path):
+    write_files(tmp_path, {"s.zip": zipped({"teamheron_4021_880013_quiz.ipynb": solved_quiz}), "w.csv": CANVAS})
+    graded = grade(quiz, tmp_path / "s.zip", worksheet=tmp_path / "w.csv")
+    assert list(graded.rows) == ["4021"] and graded.table("worksheet.csv")[1]["Quiz: basics (5512)"] == "45.00"
+    (problem,) = graded.run.published.problems
+    assert "a group's" in problem and "Tarn, Ben; Wren, Cy" in problem

@@ -12,7 +12,7 @@ import time
 
 import psutil
 import pytest
-from support import QUIZ, Graded, after, autograder, code, edited, grade, mark, write_files
+from support import QUIZ, UNCONFINED, Graded, after, autograder, code, edited, grade, mark, write_files
 
 from autograder import files, pipeline
 from autograder.course import Course, locked
@@ -93,10 +93,9 @@ def test_an_override_does_not_outlive_the_code_that_it_was_for(quiz, solved_quiz
 
 
 def test_a_resolved_doubt_stays_resolved(quiz, solved_quiz, tmp_path):
-    inbox = write_files(tmp_path / "in", {"ada.ipynb": edited(solved_quiz, total="import absent_package")})
+    inbox = write_files(tmp_path / "in", {"ada.ipynb": edited(solved_quiz, total="from absent_package import total")})
     assert grade(quiz, inbox)["ada"]["score"] == ""
-    for grade_id in ("t2", "why"):
-        mark(quiz, "ada", grade_id, None)  # Formgrader's Resolve button
+    mark(quiz, "ada", "t2", None)  # Formgrader's Resolve button
     assert grade(quiz, inbox, force=True)["ada"]["score"] == "6"
 
 
@@ -182,7 +181,7 @@ def test_killed_at_random_moments(quiz, answered, tmp_path):
     scratch.mkdir()
     for kill in (os.kill, os.killpg) * 3:
         started = time.time()
-        command = [sys.executable, "-m", "autograder", "grade", inbox, "--force"]
+        command = [sys.executable, "-m", "autograder", "grade", inbox, "--force", *UNCONFINED]
         grader = subprocess.Popen(command, cwd=quiz, start_new_session=True, env=os.environ | {"TMPDIR": str(scratch)})
         while grader.poll() is None and not any(
             path.stat().st_mtime > started for path in quiz.glob("autograded/*/quiz")

@@ -1,0 +1,177 @@
+"""Gradescope: the autograder zip, and the entry point that it runs for each submission."""
+
+import json
+import sys
+import zipfile
+from importlib.metadata import requires, version
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+from autograder import files
+from autograder.assignment import Assignment, Json
+from autograder.course import Course
+from autograder.errors import AutograderError
+from autograder.grading import Grader
+from autograder.intake.entries import list_entries, opened
+from autograder.intake.submission import Submission
+from autograder.record.filing import Result
+from autograder.record.records import Record
+from autograder.release.handout import classeval_files
+from autograder.release.masters import draft_master
+from autograder.release.prepare import current_assignment
+from autograder.release.reference import Reference
+from autograder.run.limits import Limits
+from autograder.run.runner import Runner
+from autograder.settings import CONFIG
+
+# Gradescope allows 768 MB and 10 minutes unless told otherwise. The grader and the libraries need the rest.
+_WITHIN_ITS_DEFAULTS = {"memory_mb": 320, "submission_seconds": 480}
+
+_SETUP = """#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "$0")"
+apt-get update
+apt-get install -y python3-venv
+python3 -m venv ../installer
+../installer/bin/pip install uv
+UV_PYTHON_INSTALL_DIR="$PWD/../python" ../installer/bin/uv venv --python {python} ../venv
+../installer/bin/uv pip install --compile-bytecode --python ../venv/bin/python -r requirements.txt
+"""
+_RUN = """#!/usr/bin/env bash
+set -euo pipefail
+mkdir -p results
+chmod go-rwx source/private results
+cp source/private/unfinished.json results/results.json  # stands if the grader fails or is killed
+export PATH="$PWD/venv/bin:$PATH" PYTHONPATH="$PWD/source/private:$PWD/source/public"
+python3 -P -m autograder.gradescope "$PWD" || echo "The grader failed." >&2
+"""
+_RELOCATE = """
+import pathlib as _pathlib
+c.CourseDirectory.root = str(_pathlib.Path(__file__).parent)
+"""
+_SHOWN_AS = {"output_format": "text", "visibility": "visible", "stdout_visibility": "hidden"}
+
+
+def limits_of(course: Course) -> Limits:
+    """Our limits inside Gradescope's, except where the course has set one by name."""
+    limits = Limits.of(course.config)
+    for name, most in _WITHIN_ITS_DEFAULTS.items():
+        if name not in course.config.Limits:
+            setattr(limits, name, min(getattr(limits, name), most))
+    return limits
+
+
+def write_zip(course: Course, name: str) -> tuple[Path, Assignment]:
+    """The grader, the assignment with its key, and the versions of the libraries that the key was made with."""
+    with Runner(course, name, Limits.of(course.config), "if possible") as runner:
+        assignment = current_assignment(course, name, runner)
+    _require_room(course, assignment)
+    ours = [*course.assignment_files(name), *course.home.glob("*.py")]
+    paths = {
+        f"private/course/{path.relative_to(course.root).as_posix()}": path
+        for path in ours
+        if path.is_relative_to(course.root)
+    }
+    paths |= {
+        f"private/autograder/{file}": path
+        for file, path in files.files_under(files.PACKAGE).items()
+        if path.suffix == ".py"
+    }
+    paths |= {f"public/{file}": path for file, path in classeval_files().items()}
+    paths["private/assignment.json"] = course.state(name) / "assignment.json"
+    content = {file: path.read_bytes() for file, path in paths.items()}
+    config = course.home / CONFIG
+    content[f"private/course/{CONFIG}"] = (config.read_bytes() if config.exists() else b"") + _RELOCATE.encode()
+    unfinished = _not_graded("needs_marking", "The autograder could not finish. Please tell your instructor.")
+    texts = {
+        "setup.sh": _SETUP.format(python=f"{sys.version_info.major}.{sys.version_info.minor}"),
+        "run_autograder": _RUN,
+        "private/unfinished.json": json.dumps(unfinished),
+        "requirements.txt": "".join(f"{library}=={version(library)}\n" for library in _libraries()),
+    }
+    target = course.results(name) / "gradescope.zip"
+    with files.replacing(target) as draft, zipfile.ZipFile(draft, "w") as archive:
+        for file, data in sorted((content | {file: text.encode() for file, text in texts.items()}).items()):
+            info = zipfile.ZipInfo(file)
+            info.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(info, data, zipfile.ZIP_DEFLATED)
+    return target, assignment
+
+
+def _require_room(course: Course, assignment: Assignment) -> None:
+    """Right work must not fail there for want of memory or time."""
+    name, limits = assignment.name, limits_of(course)
+    drafts = [draft_master(course, name, path) for path in course.source_notebooks(name)]
+    with Runner(course, name, limits, "if possible") as runner:
+        Reference(course, Assignment(name, "", [draft.master for draft in drafts]), drafts, runner).check()
+    for draft, master in zip(drafts, assignment.masters, strict=True):
+        if failing := sorted(draft.master.faults.keys() - master.faults.keys()):
+            raise AutograderError(
+                f"The reference solution fails {', '.join(failing)} within {limits.memory_mb} MB and "
+                f"{limits.submission_seconds:g} seconds. Raise the limits in Gradescope's autograder settings, then set "
+                f"c.Limits.memory_mb or c.Limits.submission_seconds in {CONFIG}."
+            )
+
+
+def _libraries() -> list[str]:
+    return [needed.name for needed in map(Requirement, requires("classeval") or []) if not needed.marker]
+
+
+def grade_one(root: Path) -> Json:
+    """Grade `root`/submission against the key in the zip. There is no gradebook to keep, and nothing to publish."""
+    private = root / "source" / "private"
+    course, assignment = Course(private / "course"), Assignment.load(private)
+    assert assignment
+    submission = Submission("student", lms="Gradescope", entries=list_entries(root / "submission"))
+    hidden = [private, root / "results", root / "submission_metadata.json"]
+    with Runner(course, assignment.name, limits_of(course), "container", hidden) as runner:
+        runner.warm_up()
+        grader = Grader(course, assignment, runner)
+        grader.load_rubric()
+        return results(grader.grade(submission, opened(submission.entries), Record("student")), assignment)
+
+
+def _not_graded(status: str, why: str) -> Json:
+    """Gradescope rejects results that have no score."""
+    output = f"Not graded, and the 0 is only a placeholder. {why}"
+    return _SHOWN_AS | {"score": 0, "output": output, "extra_data": {"status": status}}
+
+
+def results(result: Result, assignment: Assignment) -> Json:
+    """results.json. Before grades are published a student sees only what was repaired, or why the file is unreadable."""
+    record = result.record
+    if record.state == "unreadable":
+        return _not_graded("unreadable", " ".join([*record.notes, "Please submit again."]))
+    automatic = {question: slot for question, slot in assignment.questions().items() if slot.role == "test"}
+    waiting = [question for question in automatic if question in result.held or record.scores[question] is None]
+    titles = assignment.titles()
+    tests = [
+        {
+            "name": titles[question] + (" (for a person to check)" if question in waiting else ""),
+            "score": record.scores[question] or 0,
+            "max_score": slot.points,
+            "output": "\n".join(finding.line for finding in record.findings[question]),
+            "visibility": "after_published",
+        }
+        for question, slot in automatic.items()
+    ]
+    for name, notes, visibility in [
+        ("Notes from the autograder", record.notes, "after_published"),
+        ("For the instructor", record.staff_notes, "hidden"),
+    ]:
+        if notes:
+            tests.append(
+                {"name": name, "score": 0, "max_score": 0, "output": "\n".join(notes), "visibility": visibility}
+            )
+    # Notes from the run itself, such as a test that hung, would say something about the hidden tests.
+    received = "Your notebook was received. Results appear when grades are published."
+    return _SHOWN_AS | {
+        "output": "\n".join([received, *record.file_notes, *record.file_doubts]),
+        "extra_data": {"status": "needs_marking" if waiting else "graded"},
+        **({"tests": tests} if tests else {"score": 0}),
+    }
+
+
+if __name__ == "__main__":
+    files.write(Path(sys.argv[1]) / "results" / "results.json", json.dumps(grade_one(Path(sys.argv[1])), indent=1))

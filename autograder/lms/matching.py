@@ -1,0 +1,108 @@
+"""Which row of the worksheet belongs to which hand-in. A row that could be somebody else's belongs to none."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from autograder.errors import AutograderError
+from autograder.lms import canvas
+from autograder.lms.sheet import Person, Worksheet, plain
+
+
+class HandIn(Protocol):
+    """Whose work it is, as the download says."""
+
+    student: str
+    name: str
+    lms: str
+
+
+@dataclass
+class Matching:
+    """`rows` and `names` are by the hand-in's `student`. Only a hand-in that is one person's gets a name."""
+
+    rows: dict[str, list[Person]] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)
+    missing: list[Person] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def label(one: HandIn) -> str:
+    """A student as a person would look for them."""
+    return f"{one.name} ({one.student})" if one.name and one.name != one.student else one.student
+
+
+def match(worksheet: Worksheet, hand_ins: Sequence[HandIn]) -> Matching:
+    """By id or, when the download is by team, by the team's name: a team's id may equal some person's."""
+    ours = [one for one in hand_ins if one.lms in ("", worksheet.lms)]
+    by_id, by_team = defaultdict(list), defaultdict(list)
+    for person in worksheet.people:
+        by_id[person.id].append(person)
+        for team in person.teams:
+            by_team[team].append(person)
+
+    def members(one: HandIn) -> list[Person]:
+        is_person = any(plain(person.name) == plain(one.name) for person in by_id[one.student])
+        return [] if is_person or not one.lms else by_team[plain(one.name)]
+
+    in_teams = any(map(members, ours))
+    claims = defaultdict(list)
+    for one in ours:
+        for person in members(one) if in_teams else by_id[one.student]:
+            claims[person].append(one)
+    matching = Matching(missing=[person for person in worksheet.people if person not in claims])
+    sole = {person: one for person, (one, *others) in claims.items() if not others}
+    placed = {one.student for one in sole.values()}
+    matching.problems += [
+        f"{label(one)} matches no single row of the worksheet." for one in hand_ins if one.student not in placed
+    ]
+    strangers = {person: one for person, one in sole.items() if not in_teams and not _agree(one, person, worksheet)}
+    if worksheet.lms == canvas.NAME:  # its ids are the same in every assignment, so another name is a group's
+        _allow_for_groups(matching, list(strangers.values()))
+    else:
+        _refuse_strangers(matching, strangers, len(sole))
+        sole = {person: one for person, one in sole.items() if person not in strangers}
+    for person, one in sole.items():
+        matching.rows.setdefault(one.student, []).append(person)
+        if person.name and not in_teams and person not in strangers:
+            matching.names[one.student] = person.name
+    return matching
+
+
+def _agree(one: HandIn, person: Person, worksheet: Worksheet) -> bool:
+    """Whether either name has every word of the other. A file name loses punctuation, and may gain a user name."""
+    if plain(one.name) in ("", worksheet.anonymous) or not plain(person.name):
+        return True
+    in_download, on_sheet = _words(one.name), _words(person.name)
+    return all(word in "".join(in_download) for word in on_sheet) or set(in_download) <= set(on_sheet)
+
+
+def _words(name: str) -> list[str]:
+    unaccented = "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
+    return list(filter(None, map(plain, re.split(r"[\s,]+", unaccented))))
+
+
+def _refuse_strangers(matching: Matching, strangers: dict[Person, HandIn], matched: int) -> None:
+    """Moodle numbers its participants afresh for each assignment."""
+    clashes = [f"{label(one)} is {person.name} on the worksheet" for person, one in strangers.items()]
+    if 2 * len(clashes) > matched:
+        raise AutograderError(
+            f"The worksheet's names disagree with the download's: {'; '.join(clashes[:3])}. "
+            "Download this assignment's own worksheet, and pass it with --worksheet."
+        )
+    matching.problems += [f"{clash}, so that row was left as it was." for clash in clashes]
+
+
+def _allow_for_groups(matching: Matching, groups: list[HandIn]) -> None:
+    """Canvas hands over one member's file for each group, and its gradebook does not say who the others are."""
+    if groups and matching.missing:
+        matching.problems.append(
+            f"Some files are a group's, such as {label(groups[0])}. Canvas gives its grade to every member, unless the "
+            "assignment grades them individually. After the import, check that these students have one: "
+            + "; ".join(person.name or person.id for person in matching.missing)
+            + "."
+        )
+        matching.missing = []
