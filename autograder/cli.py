@@ -168,8 +168,6 @@ def gradescope(course: CourseOption = None, assignment: AssignmentOption = None)
 
 def main() -> None:
     """Run a command, ending any foreseeable failure with a message instead of a traceback."""
-    # jsonschema would spend over a second building a parser for a URL format that notebooks do not use.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # A name must not end the run on a terminal that lacks its letters.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

@@ -12,6 +12,7 @@ from rich.table import Table
 
 from autograder.assignment import Assignment
 from autograder.course import HOMEWORK, Course, default_folder
+from autograder.gradescope import container_for
 from autograder.lms import canvas, moodle
 from autograder.pipeline import Run
 from autograder.publish.results import Published
@@ -82,9 +83,9 @@ def show_gradescope(path: Path, assignment: Assignment, limits: Limits) -> None:
     steps = [
         f"In Gradescope, make a programming assignment with {points(automatic)} autograder points, and upload the zip."
     ]
+    megabytes, minutes = container_for(limits)
     steps.append(
-        f"Student code gets {limits.memory_mb} MB and {limits.submission_seconds:g} seconds. Gradescope's own limits must "
-        "be at least 450 MB and 2 minutes more."
+        f"See that its autograder settings allow {megabytes} MB and {minutes} minutes (the defaults: 768 and 10)."
     )
     if manual := assignment.max_score - automatic:
         steps.append(f"Turn on manual grading there for the other {points(manual)} points.")

@@ -1,6 +1,7 @@
 """Gradescope: the autograder zip, and the entry point that it runs for each submission."""
 
 import json
+import math
 import sys
 import zipfile
 from importlib.metadata import requires, version
@@ -25,8 +26,9 @@ from autograder.run.limits import Limits
 from autograder.run.runner import Runner
 from autograder.settings import CONFIG
 
-# Gradescope allows 768 MB and 10 minutes unless told otherwise. The grader and the libraries need the rest.
-_WITHIN_ITS_DEFAULTS = {"memory_mb": 320, "submission_seconds": 480}
+# Gradescope allows 768 MB and 10 minutes unless told otherwise, and the grader and the libraries need a share.
+_OUR_MB, _OUR_SECONDS = 448, 120
+_WITHIN_ITS_DEFAULTS = {"memory_mb": 768 - _OUR_MB, "submission_seconds": 600 - _OUR_SECONDS}
 
 _SETUP = """#!/usr/bin/env bash
 set -euo pipefail
@@ -60,6 +62,11 @@ def limits_of(course: Course) -> Limits:
         if name not in course.config.Limits:
             setattr(limits, name, min(getattr(limits, name), most))
     return limits
+
+
+def container_for(limits: Limits) -> tuple[int, int]:
+    """The megabytes and minutes that Gradescope must allow."""
+    return limits.memory_mb + _OUR_MB, math.ceil((limits.submission_seconds + _OUR_SECONDS) / 60)
 
 
 def write_zip(course: Course, name: str) -> tuple[Path, Assignment]:

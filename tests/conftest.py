@@ -1,12 +1,12 @@
 import json
 import shutil
-import sys
 
 import matplotlib
 import pytest
 from hypothesis import settings
 
-sys.modules.setdefault("rfc3987_syntax", None)  # as the command does; it halves the time that nbgrader takes to import
+import autograder  # noqa: F401  # before nbgrader, which it makes quicker to import
+
 matplotlib.use("agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

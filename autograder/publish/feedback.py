@@ -86,7 +86,8 @@ def _as_notebook(content: Json) -> bytes:
     # As one line with no maths signs, a block stays HTML and none of it is read as markdown.
     sources = [re.sub(r"[\n$\\`]", lambda found: f"&#{ord(found[0])};", f"<div>{block}</div>") for block in blocks]
     cells = [{"cell_type": "markdown", "metadata": {}, "source": source} for source in sources]
-    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}  # without one, JupyterLab asks for it
+    return json.dumps({"cells": cells, "metadata": kernel, "nbformat": 4, "nbformat_minor": 4}).encode()
 
 
 _FORMATS = {"html": _as_page, "zip": _as_zip, "ipynb": _as_notebook}

@@ -17,6 +17,7 @@ WORKSHEET = (
 
 @pytest.fixture
 def graded(quiz, solved_quiz, tmp_path):
+    quiz = quiz.rename(tmp_path / "STAT 253 [Fall]?")
     shown = f"from IPython.display import *\ndisplay(HTML({SCRIPT!r}), Javascript({RUNS!r}))\nprint({SCRIPT!r})"
     notebook = edited(
         solved_quiz, why=f"They catch slips. {SCRIPT} ![gone](attachment:gone.png)", total=after(code(shown))
