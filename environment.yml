@@ -20,6 +20,7 @@ dependencies:
   - packaging>=23
   - pandas>=2.2.2
   - psutil>=6.0
+  - pydantic>=2.7
   - pypdf>=5.0
   - rapidfuzz>=3.9
   - rich>=13.7

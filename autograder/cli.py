@@ -76,7 +76,8 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 @app.command()
 def release(course: CourseOption = None, assignment: AssignmentOption = None) -> None:
     """Check the source, then write the student notebook and the handout zip."""
-    from autograder import console, pipeline
+    from autograder import console
+    from autograder import grade_class as pipeline
 
     with _working_on(course, assignment) as (opened, name):
         console.show_release(opened, pipeline.release(opened, name))
@@ -103,7 +104,8 @@ def grade(
     ] = False,
 ) -> None:
     """Grade, record and publish. Makes and releases the course first if it is missing."""
-    from autograder import console, pipeline
+    from autograder import console
+    from autograder import grade_class as pipeline
     from autograder.lms.sheet import Columns
 
     if submissions and not submissions.exists():
@@ -130,8 +132,9 @@ def review(
     browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
 ) -> None:
     """Open nbgrader's Formgrader to mark the written answers."""
-    from autograder import console, pipeline
-    from autograder.review import serve
+    from autograder import console
+    from autograder import grade_class as pipeline
+    from autograder.desk.formgrader import serve
 
     with _working_on(course, assignment) as (opened, name):
         pipeline.graded_assignment(opened, name)
@@ -149,7 +152,8 @@ def export(
     comment_column: CommentColumn = None,
 ) -> None:
     """Publish again after marking. Runs no student code."""
-    from autograder import console, pipeline
+    from autograder import console
+    from autograder import grade_class as pipeline
     from autograder.lms.sheet import Columns
 
     with _working_on(course, assignment) as (opened, name):

@@ -10,15 +10,15 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.table import Table
 
-from autograder.assignment import Assignment
 from autograder.course import HOMEWORK, Course, default_folder
+from autograder.grade_class import Run
 from autograder.gradescope import container_for
 from autograder.lms import canvas, moodle
-from autograder.pipeline import Run
+from autograder.model.assignment import Assignment
 from autograder.publish.results import Published
 from autograder.publish.standings import Standing, points
 from autograder.release.handout import contents
-from autograder.run.limits import Limits
+from autograder.sandbox.limits import Limits
 
 _LONGEST_TABLE = 40
 _COLOURS = {"graded": "green", "needs_marking": "yellow", "unreadable": "red", "missing": "red"}

@@ -10,21 +10,21 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from autograder import files
-from autograder.assignment import Assignment, Json
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.grading import Grader
+from autograder.grade_submission import Grader
 from autograder.intake.entries import list_entries, opened
-from autograder.intake.submission import Submission
-from autograder.record.filing import Result
-from autograder.record.records import Record
+from autograder.model.assignment import Assignment, Json
+from autograder.model.submission import Submission
 from autograder.release.handout import classeval_files
 from autograder.release.masters import draft_master
 from autograder.release.prepare import current_assignment
 from autograder.release.reference import Reference
-from autograder.run.limits import Limits
-from autograder.run.runner import Runner
+from autograder.sandbox.limits import Limits
+from autograder.sandbox.runner import Runner
 from autograder.settings import CONFIG
+from autograder.store.filing import Result
+from autograder.store.records import Record
 
 # Gradescope allows 768 MB and 10 minutes unless told otherwise, and the grader and the libraries need a share.
 _OUR_MB, _OUR_SECONDS = 448, 120

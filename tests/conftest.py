@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def released_homework(tmp_path_factory):
     """A course in which Homework 5 has been released. Copy it before changing it."""
-    from autograder import pipeline
+    from autograder import grade_class as pipeline
     from autograder.course import add_homework
 
     root = tmp_path_factory.mktemp("homework")
@@ -27,7 +27,7 @@ def released_homework(tmp_path_factory):
 def released_quiz(tmp_path_factory):
     from support import QUIZ, write_files
 
-    from autograder import pipeline
+    from autograder import grade_class as pipeline
     from autograder.course import Course
 
     root = write_files(

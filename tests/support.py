@@ -12,15 +12,15 @@ import zipfile
 import nbformat
 import pytest
 
-from autograder import pipeline
+from autograder import grade_class as pipeline
 from autograder.course import Course
-from autograder.run.launch import can_fork
+from autograder.sandbox.launch import can_fork
 
 
 def can_confine():
     if not can_fork():
         return False
-    from autograder.run.confine import landlock_version
+    from autograder.sandbox.confine import landlock_version
 
     return landlock_version() > 0
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from autograder import files, pipeline
+from autograder import files
+from autograder import grade_class as pipeline
 from autograder.course import HOMEWORK, Course, add_homework, locked
 from autograder.demo.students import Student, simulate
 from autograder.errors import AutograderError

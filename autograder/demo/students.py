@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder import files
-from autograder.assignment import Json
 from autograder.demo.right import WITH_PANDAS, WITH_SKLEARN, WRITTEN
 from autograder.demo.wrong import MISTAKES, Mistake
+from autograder.model.assignment import Json
 
 _FIRST = ["Ada", "Bao", "Chidi", "Dagný", "Emre", "Farah", "Goran", "Hana", "Iñigo", "Jun", "Kofi"]
 _LAST = [

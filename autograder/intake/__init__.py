@@ -1,1 +1,1 @@
-"""Stage 1: from a zip or a folder to submissions, and from a student's files to notebooks."""
+"""From a zip or a folder to submissions, and from a student's files to notebooks."""

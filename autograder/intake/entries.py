@@ -4,13 +4,14 @@ import io
 import os
 import stat
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 from autograder.errors import AutograderError
+from autograder.model.submission import Entry
 
 MB = 2**20
 MAX_FILE_MB = 100
@@ -26,22 +27,6 @@ _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "node_modules"
 
 class Damaged(Exception):
     """A zip, or a file in one, cannot be read."""
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One file, read only when it is needed."""
-
-    path: PurePosixPath
-    size: int
-    read: Callable[[], bytes]
-    refused: str = ""  # why it will not be read, to follow its name
-    version: int = 0  # set by an LMS that numbers uploads: of two copies, the higher is the later
-    on_disk: Path | None = None  # unless it is in a zip, or is a link
-
-    def within(self, depth: int) -> "Entry":
-        """The same file without its first folders."""
-        return replace(self, path=PurePosixPath(*self.path.parts[depth:]))
 
 
 def list_entries(source: Path, skip: Path | None = None) -> list[Entry]:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.intake.entries import LEADS_OUTSIDE, Damaged, Entry, folders_in, inside_zip, list_entries
-from autograder.intake.submission import Submission
+from autograder.intake.entries import LEADS_OUTSIDE, Damaged, folders_in, inside_zip, list_entries
 from autograder.lms import canvas, moodle
+from autograder.model.submission import Entry, Submission
 
 _HANDED_IN = re.compile(r"(?i)(.+?)(\.(ipynb(\.\w+)?|zip|json|pdf|html?|py|docx?|tar|tar\.gz|tgz|rar|7z))+")
 

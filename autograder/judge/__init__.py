@@ -1,1 +1,1 @@
-"""Stage 4: turn what a test cell left behind into points, in the grader's process."""
+"""Turn what a test cell left behind into points, in the grader's process."""

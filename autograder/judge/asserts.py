@@ -6,8 +6,8 @@ error for that), a NumPy number counts as that number, and a final False fails.
 
 import re
 
-from autograder.assignment import Json
-from autograder.judge.verdict import Finding, Verdict
+from autograder.model.assignment import Json
+from autograder.model.verdict import Finding, Verdict
 
 
 def judge_asserts(outputs: list[Json], points: float) -> Verdict:

@@ -5,10 +5,10 @@ import re
 from functools import cached_property
 
 from autograder import pycode
-from autograder.judge.verdict import Finding
-from autograder.repair.placed import Placed
-from autograder.run.outputs import TEST_FAILED
-from autograder.run.session import Outcome
+from autograder.model.placed import Placed
+from autograder.model.verdict import Finding
+from autograder.sandbox.outputs import TEST_FAILED
+from autograder.sandbox.session import Outcome
 
 
 class Explainer:

@@ -3,9 +3,9 @@
 import re
 
 from autograder import pycode
-from autograder.repair.placed import Placed
-from autograder.run.session import OUT_OF_TIME, Outcome, Setback
-from autograder.run.setbacks import CAUSES
+from autograder.model.placed import Placed
+from autograder.sandbox.session import OUT_OF_TIME, Outcome, Setback
+from autograder.sandbox.setbacks import CAUSES
 
 _ALLOWANCES = {
     "install": "A command that installs packages was skipped.",

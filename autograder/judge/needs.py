@@ -6,8 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from autograder import pycode
-from autograder.repair.placed import Placed
-from autograder.run.session import Outcome
+from autograder.model.placed import Placed
+from autograder.sandbox.session import Outcome
 
 _SETS_ANY_NAME = re.compile(r"import +\*|^\s*%(run|load|pylab|store +-r)\b|\bexec\(", re.MULTILINE)
 _DRAWS = re.compile(r"\bsns\.|plot\w*[.(]|\.hist\(")  # on pyplot's current axes, whatever they are called

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from autograder.assignment import Json, Master
 from autograder.judge.asserts import judge_asserts
-from autograder.judge.verdict import Finding, Verdict
-from autograder.repair.placed import Placed
-from autograder.run.outputs import REPORT_TYPE
-from autograder.run.session import Outcome
+from autograder.model.assignment import Json, Master
+from autograder.model.placed import Placed
+from autograder.model.verdict import Finding, Verdict
+from autograder.sandbox.outputs import REPORT_TYPE
+from autograder.sandbox.session import Outcome
 
 if TYPE_CHECKING:
     from autograder.judge.rubric import Question

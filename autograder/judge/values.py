@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from autograder.assignment import Json
 from autograder.judge.rubric import Part, Question, Reference
-from autograder.judge.verdict import Finding, Verdict
+from autograder.model.assignment import Json
+from autograder.model.verdict import Finding, Verdict
 from classeval.checks.compare import Slip, diagnose, matches, plain
 from classeval.checks.hidden import UNREADABLE
 

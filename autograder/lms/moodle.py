@@ -7,10 +7,9 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from autograder.errors import AutograderError
-from autograder.intake.entries import Entry
-from autograder.intake.submission import Submission
 from autograder.lms import sheet
 from autograder.lms.sheet import Columns, Person, Posting, Rows, Worksheet, plain
+from autograder.model.submission import Entry, Submission
 
 NAME = "Moodle"
 UPLOAD = [

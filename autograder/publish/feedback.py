@@ -13,16 +13,16 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from autograder import files
-from autograder.assignment import Assignment, Json, Slot
 from autograder.attachments import data_urls, tidied
 from autograder.course import Course
-from autograder.judge.verdict import Finding
 from autograder.lms import canvas
+from autograder.model.assignment import Assignment, Json, Slot
+from autograder.model.verdict import Finding
 from autograder.publish.pages import pages
 from autograder.publish.standings import Standing
-from autograder.record import autograded
-from autograder.record.clean import as_typed
-from autograder.record.gradebook import Mark
+from autograder.store import autograded
+from autograder.store.clean import as_typed
+from autograder.store.gradebook import Mark
 
 _markdown = MarkdownIt("js-default")  # this preset escapes HTML and refuses script links
 _LONGEST_PROSE = 20_000  # characters

@@ -4,7 +4,7 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass
 
-from autograder.assignment import Assignment
+from autograder.model.assignment import Assignment
 from autograder.publish.pages import pages
 from autograder.publish.standings import Standing, points
 

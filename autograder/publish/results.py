@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder import files
-from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.lms.matching import match
 from autograder.lms.sheet import Worksheet
+from autograder.model.assignment import Assignment
 from autograder.publish import tables
 from autograder.publish.feedback import write_feedback
 from autograder.publish.report import report_html
 from autograder.publish.standings import Standing, read_standings
-from autograder.record.records import Record
+from autograder.store.records import Record
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from autograder.assignment import Assignment
 from autograder.course import Course
-from autograder.record.gradebook import Book, Mark
-from autograder.record.records import Record, load_records
+from autograder.model.assignment import Assignment
+from autograder.store.gradebook import Book, Mark
+from autograder.store.records import Record, load_records
 
 
 def points(value: float | None) -> str:

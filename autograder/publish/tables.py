@@ -1,9 +1,9 @@
 """grades.csv, and the instructor's worksheet with the grades filled in."""
 
-from autograder.assignment import Assignment
 from autograder.lms import canvas, moodle, sheet
 from autograder.lms.matching import Matching
 from autograder.lms.sheet import Posting, Worksheet
+from autograder.model.assignment import Assignment
 from autograder.publish.standings import Standing, points
 
 _COLUMNS = ["student", "name", "status", "auto_score", "manual_score", "score", "max_score", "note"]

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from autograder import files
-from autograder.run.access import classeval_folders
+from autograder.sandbox.access import classeval_folders
 
 _LESSONS = files.PACKAGE / "notebooks" if (files.PACKAGE / "notebooks").is_dir() else files.PACKAGE.parent / "notebooks"
 _LONGEST_LIST = 12  # files of one folder that are named one by one

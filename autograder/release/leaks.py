@@ -8,8 +8,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from autograder import pycode
-from autograder.assignment import Slot
 from autograder.attachments import PASTED, data_urls
+from autograder.model.assignment import Slot
 from autograder.release.masters import Draft
 from autograder.release.reading import Reader
 

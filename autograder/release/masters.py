@@ -18,9 +18,9 @@ from nbgrader.preprocessors import ClearSolutions, SaveCells
 from traitlets.utils.importstring import import_item
 
 from autograder import attachments, files, pycode
-from autograder.assignment import Master, Role, Slot
 from autograder.course import Course
 from autograder.errors import AutograderError
+from autograder.model.assignment import Master, Role, Slot
 
 
 @dataclass

@@ -8,15 +8,15 @@ from pathlib import Path
 from nbgrader.api import MissingEntry
 
 from autograder import files, settings
-from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import AutograderError
+from autograder.model.assignment import Assignment
 from autograder.release.handout import build_handout, classeval_files, course_material
 from autograder.release.leaks import find_leaks
 from autograder.release.masters import draft_master, files_for_students, register, write_release
 from autograder.release.reference import Reference
-from autograder.run.limits import Limits
-from autograder.run.runner import Runner
+from autograder.sandbox.limits import Limits
+from autograder.sandbox.runner import Runner
 
 _NUMERICAL = ("numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "formulaic", "glum", "matplotlib", "seaborn")
 _RELEASE_SETTINGS = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme", "LockCells", "InstantiateTests")

@@ -3,17 +3,18 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from autograder.assignment import Assignment, Json, Master
 from autograder.course import Course
 from autograder.judge.needs import tests_in_doubt
 from autograder.judge.notebook import judge_tests, outputs_of_tests, reports_in
+from autograder.model.assignment import Assignment, Json, Master
+from autograder.model.placed import Placed
 from autograder.release.masters import Draft
-from autograder.repair.placed import Placed, blank
-from autograder.run.outputs import TEST_FAILED
-from autograder.run.runner import Runner
-from autograder.run.session import Outcome
-from autograder.run.setbacks import CAUSES
-from autograder.run.steps import steps_of
+from autograder.repair.layout import blank
+from autograder.sandbox.outputs import TEST_FAILED
+from autograder.sandbox.runner import Runner
+from autograder.sandbox.session import Outcome
+from autograder.sandbox.setbacks import CAUSES
+from autograder.sandbox.steps import steps_of
 
 if TYPE_CHECKING:
     from autograder.judge.rubric import Question

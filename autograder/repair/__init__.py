@@ -1,1 +1,1 @@
-"""Stage 2: find the student's notebook among their files, and rebuild their work on the master notebook."""
+"""Find the student's notebook among their files, and rebuild their work on the master notebook."""

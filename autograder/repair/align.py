@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 
 from autograder import pycode
-from autograder.assignment import Master, Slot
 from autograder.intake.notebooks import Cell
+from autograder.model.assignment import Master, Slot
+from autograder.model.placed import Placed
 from autograder.pycode import squeezed
-from autograder.repair.placed import Placed
 
 # The weight of each kind of evidence that a cell stands for a slot.
 _TAGGED, _SAME_TEXT, _SIMILAR_TEXT, _ALL_NAMES = 8.0, 4.0, 2.0, 1.5

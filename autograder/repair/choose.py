@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from autograder.assignment import Assignment, Master
-from autograder.intake.entries import Entry
 from autograder.intake.notebooks import Notebook, Unreadable, read_notebook
+from autograder.model.assignment import Assignment, Master
+from autograder.model.submission import Entry
 from autograder.pycode import squeezed
 from autograder.repair.align import Alignment, align
-from autograder.repair.placed import Rebuilt, blank
+from autograder.repair.layout import Rebuilt, blank
 from autograder.repair.rebuild import rebuild
 
 _CERTAIN, _POSSIBLE = 0.5, 0.2  # resemblance to the master

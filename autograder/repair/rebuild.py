@@ -7,12 +7,13 @@ from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
 from autograder import pycode
-from autograder.assignment import Master, Slot
 from autograder.intake.notebooks import Cell
+from autograder.model.assignment import Master, Slot
+from autograder.model.placed import Placed
 from autograder.pycode import squeezed
 from autograder.repair import strays
 from autograder.repair.align import Alignment, as_code
-from autograder.repair.placed import Layout, Placed, Rebuilt
+from autograder.repair.layout import Layout, Rebuilt
 
 
 def rebuild(cells: list[Cell], master: Master, alignment: Alignment) -> Rebuilt:

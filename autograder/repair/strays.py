@@ -4,9 +4,10 @@ import ast
 
 from autograder import pycode
 from autograder.attachments import tidied
+from autograder.model.placed import Placed
 from autograder.pycode import squeezed
 from autograder.repair.align import as_code
-from autograder.repair.placed import Layout, Placed
+from autograder.repair.layout import Layout
 
 _SENTENCE = 15  # words; loose text of this length could be an answer
 

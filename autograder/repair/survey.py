@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from autograder.assignment import Assignment
 from autograder.errors import AutograderError
 from autograder.intake.entries import opened
-from autograder.intake.submission import Submission, safe_id
+from autograder.model.assignment import Assignment
+from autograder.model.submission import Submission, safe_id
 from autograder.repair.choose import repair
 
 _SAMPLE = 20  # submissions

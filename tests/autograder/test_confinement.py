@@ -13,10 +13,10 @@ from support import edited, grade, needs_confinement, write_files
 from autograder import files
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.run import access, launch
-from autograder.run.limits import Limits
-from autograder.run.runner import Runner
-from autograder.run.session import Step
+from autograder.sandbox import access, launch
+from autograder.sandbox.limits import Limits
+from autograder.sandbox.runner import Runner
+from autograder.sandbox.session import Step
 
 
 def run(course, *sources, confinement="required", **limits):
@@ -32,7 +32,7 @@ def printed(outcome):
 @pytest.mark.parametrize("landlock", [None, 1], ids=["this kernel", "as on Linux 5.13"])
 def test_everything_private_is_denied(quiz, tmp_path, monkeypatch, landlock):
     if landlock:
-        monkeypatch.setattr("autograder.run.confine.landlock_version", lambda: landlock)
+        monkeypatch.setattr("autograder.sandbox.confine.landlock_version", lambda: landlock)
     home = write_files(tmp_path / "home", {"diary": "private"})
     monkeypatch.setenv("HOME", str(home))
     book = quiz / "gradebook.db"
@@ -90,7 +90,7 @@ def test_ordinary_work_is_allowed(quiz, monkeypatch):
 @needs_confinement
 @pytest.mark.parametrize("landlock", [1, 4], ids=["as on Ubuntu 22.04", "as on Ubuntu 24.04"])
 def test_own_children_and_own_files_can_be_handled_under_an_older_landlock(quiz, monkeypatch, landlock):
-    monkeypatch.setattr("autograder.run.confine.landlock_version", lambda: landlock)
+    monkeypatch.setattr("autograder.sandbox.confine.landlock_version", lambda: landlock)
     outcomes = run(
         quiz,
         "import os, subprocess; child = subprocess.Popen(['sleep', '99']); child.terminate(); print(child.wait(9))",
@@ -121,7 +121,7 @@ def test_memory_is_limited_where_unshared_memory_cannot_be_read(quiz, monkeypatc
 @needs_confinement
 def test_a_worker_inherits_no_solution_and_no_classmate(quiz):
     search = (
-        "import sys; print(sorted(m for m in sys.modules if m.startswith('autograder.') and '.run' not in m), "
+        "import sys; print(sorted(m for m in sys.modules if m.startswith('autograder.') and '.sandbox' not in m), "
         "'mine' in globals())"
     )
     with Runner(Course(quiz), "quiz", Limits(), "required") as runner:
@@ -183,9 +183,9 @@ def test_a_submission_out_of_time_goes_to_a_person(quiz, solved_quiz, tmp_path):
 @pytest.mark.parametrize(
     ("target", "replacement", "told"),
     [
-        ("autograder.run.confine.landlock_version", lambda: 0, "no Landlock"),
-        ("autograder.run.launch.can_fork", lambda: False, "needs Linux"),
-        ("autograder.run.access.plan", lambda *_: (["/"], []), "could read the course"),
+        ("autograder.sandbox.confine.landlock_version", lambda: 0, "no Landlock"),
+        ("autograder.sandbox.launch.can_fork", lambda: False, "needs Linux"),
+        ("autograder.sandbox.access.plan", lambda *_: (["/"], []), "could read the course"),
     ],
 )
 def test_grading_stops_where_confinement_does_not_hold(
@@ -208,7 +208,7 @@ def test_without_fork_the_grades_are_the_same(homework, blank_homework, tmp_path
     from autograder.demo.students import filled_in
 
     monkeypatch.delattr(os, "fork")
-    monkeypatch.setitem(sys.modules, "autograder.run.confine", None)
+    monkeypatch.setitem(sys.modules, "autograder.sandbox.confine", None)
     answers = WITH_PANDAS | {"q1a": "import os; os._exit(1)", "q2a": "vendor_nir = 0.625"}
     graded = grade(
         homework, write_files(tmp_path / "in", {"ada.ipynb": filled_in(blank_homework, answers)}), confinement="off"

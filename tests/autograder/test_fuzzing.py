@@ -11,12 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import as_bytes, code, edited, grade, markdown, stripped, write_files
 
-from autograder.assignment import Assignment
-from autograder.intake.entries import Entry
-from autograder.judge.verdict import Verdict
-from autograder.record import autograded
+from autograder.model.assignment import Assignment
+from autograder.model.submission import Entry
+from autograder.model.verdict import Verdict
 from autograder.repair.choose import repair
-from autograder.run.session import Outcome
+from autograder.sandbox.session import Outcome
+from autograder.store import autograded
 
 
 def harmless_edit(notebook, chance):

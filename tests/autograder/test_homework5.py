@@ -14,7 +14,7 @@ from autograder.course import Course
 from autograder.demo.right import WITH_PANDAS, WITH_SKLEARN
 from autograder.demo.students import filled_in, reference_answers, wrong_answer
 from autograder.demo.wrong import MISTAKES
-from autograder.record.records import load_records
+from autograder.store.records import load_records
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = reference_answers()

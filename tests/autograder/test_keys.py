@@ -6,7 +6,7 @@ import shutil
 import pytest
 from support import code, edited, grade, notebook_of, solution, stock, tagged, write_files
 
-from autograder import pipeline
+from autograder import grade_class as pipeline
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.release import prepare

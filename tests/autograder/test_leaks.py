@@ -29,7 +29,7 @@ from support import (
     zipped,
 )
 
-from autograder import pipeline
+from autograder import grade_class as pipeline
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.release.handout import build_handout

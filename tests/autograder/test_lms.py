@@ -9,7 +9,7 @@ import nbformat
 import pytest
 from support import Graded, autograder, edited, grade, mark, write_files, zipped
 
-from autograder import pipeline
+from autograder import grade_class as pipeline
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.intake.layouts import collect

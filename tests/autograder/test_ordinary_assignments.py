@@ -25,7 +25,7 @@ from support import (
     write_files,
 )
 
-from autograder import pipeline
+from autograder import grade_class as pipeline
 from autograder.course import Course, add_homework
 from autograder.settings import add_our_steps
 

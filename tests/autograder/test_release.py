@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support import QUIZ, after, code, edited, grade, mark, markdown, solution, tagged, write_files
 
-from autograder import pipeline
+from autograder import grade_class as pipeline
 from autograder.course import Course
 from autograder.demo.students import filled_in, reference_answers
 from autograder.errors import AutograderError

@@ -3,7 +3,7 @@ import statistics
 from pytest import approx
 from support import edited, grade, write_files
 
-from autograder.judge.verdict import Finding
+from autograder.model.verdict import Finding
 from autograder.publish.report import needs_attention, question_stats, report_html
 
 

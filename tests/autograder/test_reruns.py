@@ -14,11 +14,12 @@ import psutil
 import pytest
 from support import QUIZ, UNCONFINED, Graded, after, autograder, code, edited, grade, mark, write_files
 
-from autograder import files, pipeline
+from autograder import files
+from autograder import grade_class as pipeline
 from autograder.course import Course, locked
 from autograder.lms.sheet import Columns
-from autograder.record.gradebook import Book
-from autograder.run.launch import can_fork
+from autograder.sandbox.launch import can_fork
+from autograder.store.gradebook import Book
 
 
 @pytest.fixture
@@ -131,7 +132,7 @@ def test_a_second_grader_is_refused(quiz, inbox):
 
 def test_the_graders_own_failure_is_not_a_zero(quiz, inbox, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("autograder.grading.judge_tests", lambda *_: 1 / 0)
+        patch.setattr("autograder.grade_submission.judge_tests", lambda *_: 1 / 0)
         graded = grade(quiz, inbox)
     assert (graded.run.failed, graded["ada"]["score"], graded["ada"]["auto_score"]) == (2, "", "")
     assert "Grader's fault" in graded["ada"]["note"]

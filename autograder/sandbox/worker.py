@@ -14,9 +14,9 @@ from typing import Any, BinaryIO
 
 import psutil
 
-from autograder.run import chance, habits, older_landlock
-from autograder.run.outputs import Outputs
-from autograder.run.shell import Shell
+from autograder.sandbox import chance, habits, older_landlock
+from autograder.sandbox.outputs import Outputs
+from autograder.sandbox.shell import Shell
 
 _encode, _decode = json.JSONEncoder(default=str).encode, json.JSONDecoder().decode
 
@@ -80,7 +80,7 @@ def _settle_in(shell: Shell, setup: dict[str, Any], ask_to_signal: Callable[[int
         checks.error_listeners.append(shell.notice_error_in_call)
     habits.accommodate(shell, setup["data_files"])
     if sys.platform == "linux":
-        from autograder.run import confine
+        from autograder.sandbox import confine
 
         confine.limit(setup["memory_bytes"], setup["file_bytes"])
         if setup["confinement"]:

@@ -1,12 +1,29 @@
 """One student's hand-in, before any of it is opened."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
 
 from autograder.files import digest
-from autograder.intake.entries import Entry
 
 _LONGEST_ID = 128  # bytes, as in nbgrader's gradebook
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One file, read only when it is needed."""
+
+    path: PurePosixPath
+    size: int
+    read: Callable[[], bytes]
+    refused: str = ""  # why it will not be read, to follow its name
+    version: int = 0  # set by an LMS that numbers uploads: of two copies, the higher is the later
+    on_disk: Path | None = None  # unless it is in a zip, or is a link
+
+    def within(self, depth: int) -> "Entry":
+        """The same file without its first folders."""
+        return replace(self, path=PurePosixPath(*self.path.parts[depth:]))
 
 
 @dataclass

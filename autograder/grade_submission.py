@@ -8,23 +8,22 @@ from typing import TYPE_CHECKING
 from nbgrader.utils import parse_utc
 
 from autograder import files
-from autograder.assignment import Assignment, Master
 from autograder.course import Course
-from autograder.intake.entries import Entry
-from autograder.intake.submission import Submission
 from autograder.judge.explain import Explainer
 from autograder.judge.incidents import run_doubts, run_notes, setback_notes
 from autograder.judge.needs import tests_in_doubt
 from autograder.judge.notebook import judge_tests, outputs_of_tests
-from autograder.judge.verdict import Finding, Verdict
-from autograder.record import autograded
-from autograder.record.filing import EXCHANGE_FILES, TIMESTAMP, Result, fingerprint
-from autograder.record.records import Record
+from autograder.model.assignment import Assignment, Master
+from autograder.model.submission import Entry, Submission
+from autograder.model.verdict import Finding, Verdict
 from autograder.repair.choose import repair
-from autograder.repair.placed import Rebuilt
-from autograder.run.runner import Runner
-from autograder.run.session import Outcome
-from autograder.run.steps import steps_of
+from autograder.repair.layout import Rebuilt
+from autograder.sandbox.runner import Runner
+from autograder.sandbox.session import Outcome
+from autograder.sandbox.steps import steps_of
+from autograder.store import autograded
+from autograder.store.filing import EXCHANGE_FILES, TIMESTAMP, Result, fingerprint
+from autograder.store.records import Record
 
 if TYPE_CHECKING:
     from autograder.judge.rubric import Question

@@ -4,8 +4,8 @@ import re
 
 import nh3
 
-from autograder.assignment import Json
 from autograder.attachments import bitmaps_in, tidied
+from autograder.model.assignment import Json
 
 # An invisible character. After "<" it keeps a tag from being a tag, in prose, code spans and maths alike.
 _JOINER = "\u2060"

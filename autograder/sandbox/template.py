@@ -12,17 +12,17 @@ import socket
 import sys
 from contextlib import suppress
 
-from autograder.run import confine
-from autograder.run.outputs import Outputs
-from autograder.run.shell import Shell
-from autograder.run.worker import preload, serve
+from autograder.sandbox import confine
+from autograder.sandbox.outputs import Outputs
+from autograder.sandbox.shell import Shell
+from autograder.sandbox.worker import preload, serve
 
 # The first use of these libraries costs far more than the second, so the first happens here, on made-up numbers.
 _WARM_UP = {
     "matplotlib.pyplot": """
-import autograder.run.pictures, matplotlib.pyplot as plt
+import autograder.sandbox.pictures, matplotlib.pyplot as plt
 plt.plot([0, 1], label="a"); plt.legend(); plt.xlabel("a"); plt.ylabel("b")
-autograder.run.pictures.install(get_ipython())
+autograder.sandbox.pictures.install(get_ipython())
 plt.show()
 """,
     "seaborn": "import seaborn; seaborn.boxplot(x=['a', 'b'], y=[1, 2]); plt.show()",

@@ -12,9 +12,9 @@ from nbformat import NotebookNode, from_dict, v4
 from traitlets import Unicode
 from traitlets.config import Config
 
-from autograder.assignment import Assignment
 from autograder.course import Course
-from autograder.record.clean import as_typed, clean_markdown, clean_outputs
+from autograder.model.assignment import Assignment
+from autograder.store.clean import as_typed, clean_markdown, clean_outputs
 
 
 class ForTheMarker(Preprocessor):

@@ -5,13 +5,13 @@ from itertools import takewhile
 from pathlib import Path
 
 from autograder import pycode
-from autograder.assignment import Json, Master
 from autograder.attachments import tidied
 from autograder.judge.notebook import verdict_metadata, verdict_outputs
-from autograder.judge.verdict import Verdict
-from autograder.record.clean import as_typed, clean_markdown, clean_outputs
-from autograder.repair.placed import Placed
-from autograder.run.session import Outcome
+from autograder.model.assignment import Json, Master
+from autograder.model.placed import Placed
+from autograder.model.verdict import Verdict
+from autograder.sandbox.session import Outcome
+from autograder.store.clean import as_typed, clean_markdown, clean_outputs
 
 # Cell tags.
 ADDED = "added-by-student"

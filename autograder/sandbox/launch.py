@@ -85,7 +85,7 @@ class Spawner:
     def start(self) -> Worker:
         """A fresh worker."""
         child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "autograder.run.worker", str(os.getpid()), *self._libraries],
+            [sys.executable, "-P", "-m", "autograder.sandbox.worker", str(os.getpid()), *self._libraries],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=_environment(self._workspace),
@@ -129,7 +129,15 @@ class Forker:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         with theirs:
             self._template = subprocess.Popen(
-                [sys.executable, "-P", "-m", "autograder.run.template", str(theirs.fileno()), workspace, *libraries],
+                [
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    "autograder.sandbox.template",
+                    str(theirs.fileno()),
+                    workspace,
+                    *libraries,
+                ],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,

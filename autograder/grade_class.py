@@ -8,24 +8,24 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
-from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.grading import Grader, fresh_record
+from autograder.grade_submission import Grader, fresh_record
 from autograder.intake import layouts
-from autograder.intake.entries import Entry, opened
-from autograder.intake.submission import Submission, safe_id
+from autograder.intake.entries import opened
 from autograder.lms.matching import label
 from autograder.lms.sheet import Columns
 from autograder.lms.worksheet import choose_worksheet
+from autograder.model.assignment import Assignment
+from autograder.model.submission import Entry, Submission, safe_id
 from autograder.publish.results import Published, publish
-from autograder.record.filing import Result, commit, fingerprint
-from autograder.record.gradebook import Book
-from autograder.record.records import Record, load_records
 from autograder.release.prepare import current_assignment, prepare
 from autograder.repair.survey import require_this_assignment
-from autograder.run.limits import Limits
-from autograder.run.runner import Confinement, Runner
+from autograder.sandbox.limits import Limits
+from autograder.sandbox.runner import Confinement, Runner
+from autograder.store.filing import Result, commit, fingerprint
+from autograder.store.gradebook import Book
+from autograder.store.records import Record, load_records
 
 
 @dataclass(frozen=True)

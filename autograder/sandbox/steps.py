@@ -4,9 +4,9 @@ import ast
 import re
 
 from autograder import pycode
-from autograder.assignment import Master
-from autograder.repair.placed import Placed
-from autograder.run.session import Step
+from autograder.model.assignment import Master
+from autograder.model.placed import Placed
+from autograder.sandbox.session import Step
 
 
 def steps_of(cells: list[Placed], master: Master) -> list[Step]:

@@ -8,11 +8,11 @@ from datetime import datetime
 from pathlib import Path
 
 from autograder import files
-from autograder.assignment import Assignment, Json
 from autograder.course import Course
-from autograder.record import autograded
-from autograder.record.gradebook import Book
-from autograder.record.records import Record
+from autograder.model.assignment import Assignment, Json
+from autograder.store import autograded
+from autograder.store.gradebook import Book
+from autograder.store.records import Record
 
 TIMESTAMP = "timestamp.txt"
 EXCHANGE_FILES = (TIMESTAMP, "submission_secret.txt")  # `nbgrader submit` adds them, and `release_feedback` needs them

@@ -15,9 +15,9 @@ from typing import Any, Literal, Self
 from autograder import files
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.run import access, launch
-from autograder.run.limits import MB, Limits
-from autograder.run.session import Outcome, Session, Step
+from autograder.sandbox import access, launch
+from autograder.sandbox.limits import MB, Limits
+from autograder.sandbox.session import Outcome, Session, Step
 
 # "container" is for root on a throwaway machine, which may fall back on running students as another user.
 Confinement = Literal["required", "if possible", "container", "off"]
@@ -116,7 +116,7 @@ class Runner:
     def _try_confinement(self) -> str:
         if not launch.can_fork():
             return f"it needs Linux with fork, and this is {sys.platform}"
-        from autograder.run.confine import landlock_version
+        from autograder.sandbox.confine import landlock_version
 
         course = self._course
         private = [course.root, course.home, self._workspace, *self._private]

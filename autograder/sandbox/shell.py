@@ -17,9 +17,9 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
-from autograder.run import habits, setbacks
-from autograder.run.outputs import REPORT_TYPE, TEST_FAILED, Outputs, cell_file, cell_of, message_of
-from autograder.run.testing import Complaint, EndMarker, as_score
+from autograder.sandbox import habits, setbacks
+from autograder.sandbox.outputs import REPORT_TYPE, TEST_FAILED, Outputs, cell_file, cell_of, message_of
+from autograder.sandbox.testing import Complaint, EndMarker, as_score
 
 _MOCKABLE = ("input", "print", "open", "_")  # builtins that tests replace on purpose
 

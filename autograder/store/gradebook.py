@@ -9,9 +9,9 @@ from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import and_, select
 
-from autograder.assignment import Assignment, Master
 from autograder.course import Course
-from autograder.record.records import Record
+from autograder.model.assignment import Assignment, Master
+from autograder.store.records import Record
 
 _INERT = str.maketrans('<>"', "‹›”")  # Formgrader writes names into its pages as they are
 CHANGED = "The answer has changed since it was marked"

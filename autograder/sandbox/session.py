@@ -16,9 +16,9 @@ from typing import Any, Literal
 import psutil
 
 from autograder.errors import AutograderError
-from autograder.run.launch import Worker
-from autograder.run.limits import MB, Limits
-from autograder.run.setbacks import CAUSES
+from autograder.sandbox.launch import Worker
+from autograder.sandbox.limits import MB, Limits
+from autograder.sandbox.setbacks import CAUSES
 
 _POLL_SECONDS = 0.25
 _GRACE_SECONDS = 2  # between the interrupt and the kill

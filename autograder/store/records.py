@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from autograder import files
-from autograder.intake.submission import safe_id
-from autograder.judge.verdict import Finding
 from autograder.lms.matching import label
+from autograder.model.submission import safe_id
+from autograder.model.verdict import Finding
 
 
 @dataclass

@@ -1,0 +1,43 @@
+"""A cell of a notebook that has been rebuilt on the master."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.model.assignment import Slot
+from autograder.pycode import squeezed
+
+
+@dataclass(eq=False)
+class Placed:
+    """A cell of the rebuilt notebook. One that the student added has no slot."""
+
+    kind: str
+    source: str
+    slot: Slot | None = None
+    attachments: dict[str, Any] = field(default_factory=dict)
+    copy_of: Slot | None = None
+
+    @classmethod
+    def from_master(cls, slot: Slot) -> "Placed":
+        """The master's own version of a cell."""
+        return cls(slot.kind, slot.cell["source"], slot, slot.cell.get("attachments", {}))
+
+    @property
+    def is_test(self) -> bool:
+        """Whether this is one of the master's test cells."""
+        return self.slot is not None and self.slot.role == "test"
+
+    @property
+    def is_given(self) -> bool:
+        """Whether this is the instructor's cell, with nothing of the student's in it."""
+        slot = self.slot
+        return slot is not None and not slot.is_answer and squeezed(self.source) == squeezed(slot.cell["source"])
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether this is an answer cell with nothing of the student's in it."""
+        return (
+            self.slot is not None
+            and self.slot.is_answer
+            and squeezed(self.source) in ("", squeezed(self.slot.released))
+        )

@@ -1,1 +1,0 @@
-"""Stage 5: keep each result, in nbgrader's gradebook and folders and in a record of our own, safely against a kill."""
