@@ -33,6 +33,7 @@ GradeColumn = Annotated[
     str | None, typer.Option(metavar="HEADING", help="The worksheet's grade column, if it cannot be told.")
 ]
 CommentColumn = Annotated[str | None, typer.Option(metavar="HEADING", help="The worksheet's comment column, likewise.")]
+Unconfined = Annotated[bool, typer.Option("--unconfined", help="Let student code read and change all that you can.")]
 
 
 @contextmanager
@@ -55,7 +56,7 @@ def _working_on(folder: Path | None, assignment: str | None, *, create: bool = F
 @app.command()
 def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")) -> None:
     """Make a course with a simulated class, grade it, and show the results."""
-    from autograder import console
+    from autograder.console import results as console
     from autograder.demo.course import run_demo
 
     with console.progress_bar() as progress:
@@ -66,7 +67,7 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make an nbgrader course that holds Homework 5, or add Homework 5 to one."""
-    from autograder import console
+    from autograder.console import results as console
     from autograder.course import add_homework, locked
 
     with locked(folder):
@@ -76,11 +77,11 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 @app.command()
 def release(course: CourseOption = None, assignment: AssignmentOption = None) -> None:
     """Check the source, then write the student notebook and the handout zip."""
-    from autograder import console
-    from autograder import grade_class as pipeline
+    from autograder import grade_class
+    from autograder.console import results as console
 
     with _working_on(course, assignment) as (opened, name):
-        console.show_release(opened, pipeline.release(opened, name))
+        console.show_release(opened, grade_class.release(opened, name))
 
 
 @app.command()
@@ -99,13 +100,11 @@ def grade(
         float | None, typer.Option(min=0.01, metavar="SECONDS", help="Time allowed for one cell. Default: 30.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Grade unchanged submissions again. Marks are kept.")] = False,
-    unconfined: Annotated[
-        bool, typer.Option("--unconfined", help="Let student code read and change all that you can.")
-    ] = False,
+    unconfined: Unconfined = False,
 ) -> None:
     """Grade, record and publish. Makes and releases the course first if it is missing."""
-    from autograder import console
-    from autograder import grade_class as pipeline
+    from autograder import grade_class
+    from autograder.console import results as console
     from autograder.lms.sheet import Columns
 
     if submissions and not submissions.exists():
@@ -115,10 +114,10 @@ def grade(
         console.progress_bar() as progress,
     ):
         columns = Columns(grade_column, comment_column)
-        options = pipeline.Options(
+        options = grade_class.Options(
             jobs, cell_timeout, force, "off" if unconfined else "required", worksheet, columns, progress
         )
-        run = pipeline.grade_class(opened, name, submissions, options)
+        run = grade_class.grade_class(opened, name, submissions, options)
     console.show_run(opened, run)
     if run.failed:
         raise AutograderError(f"The grader itself failed on {run.failed} submission(s). They have no score yet.")
@@ -132,12 +131,16 @@ def review(
     browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
 ) -> None:
     """Open nbgrader's Formgrader to mark the written answers."""
-    from autograder import console
-    from autograder import grade_class as pipeline
+    from autograder import grade_class
+    from autograder.console import results as console
     from autograder.desk.formgrader import serve
+    from autograder.store.mirror import synchronise
 
     with _working_on(course, assignment) as (opened, name):
-        pipeline.graded_assignment(opened, name)
+        checked, store = grade_class.open_graded(opened, name)
+        synchronise(opened, checked, store)  # so that the marker sees the attempts that count
+    for line in store.mended:
+        console.say(line, "yellow")
     after = console.command(opened, name, "export")
     serve(opened, name, port=port, open_browser=browser)
     console.show_next(f"Publish the marks: {after}")
@@ -152,18 +155,64 @@ def export(
     comment_column: CommentColumn = None,
 ) -> None:
     """Publish again after marking. Runs no student code."""
-    from autograder import console
-    from autograder import grade_class as pipeline
+    from autograder import grade_class
+    from autograder.console import results as console
     from autograder.lms.sheet import Columns
 
     with _working_on(course, assignment) as (opened, name):
-        console.show_published(opened, pipeline.export(opened, name, worksheet, Columns(grade_column, comment_column)))
+        console.show_published(
+            opened, grade_class.export(opened, name, worksheet, Columns(grade_column, comment_column))
+        )
+
+
+@app.command()
+def adjust(
+    student: Annotated[str | None, typer.Argument(help="An id or a name. Leave it out for the whole class.")] = None,
+    attempt: Annotated[int | None, typer.Option(metavar="N", help="Count this attempt, and not the newest.")] = None,
+    extend: Annotated[float | None, typer.Option(metavar="DAYS", help="Give an extension.")] = None,
+    excuse: Annotated[
+        list[str] | None,
+        typer.Option(metavar="QUESTION", help="Leave out a question, by its id or number, and scale the rest."),
+    ] = None,
+    late_penalty: Annotated[
+        float | None, typer.Option(metavar="PERCENT", help="Charge this share of the maximum for each started day.")
+    ] = None,
+    days_late: Annotated[
+        float | None,
+        typer.Option(metavar="DAYS", help="Say how late an attempt is. With no student: each one that is not known."),
+    ] = None,
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Take back what the options name or, with none, everything.")
+    ] = False,
+    course: CourseOption = None,
+    assignment: AssignmentOption = None,
+    unconfined: Unconfined = False,
+) -> None:
+    """Choose an attempt, extend, excuse or charge for lateness, and publish again. With no option, show the history."""
+    from autograder import adjust as steps
+    from autograder.console import adjustments as console
+    from autograder.grade_class import Options, open_graded
+    from autograder.store.mirror import synchronise
+
+    request = steps.Request(student, attempt, extend, days_late, excuse or [], late_penalty, undo)
+    with _working_on(course, assignment) as (opened, name):
+        if not request.is_question:
+            options = Options(confinement="off" if unconfined else "required")
+            console.show_adjusted(opened, steps.adjust(opened, name, request, options))
+            return
+        checked, store = open_graded(opened, name, may_be_new=True)
+        if student is None:
+            console.show_class(checked, store)
+            return
+        person = steps.find_person(opened, name, store, student)
+        grades = {grade.person.id: grade for grade in synchronise(opened, checked, store)}
+        console.show_person(person, grades.get(person.id), checked, store)
 
 
 @app.command()
 def gradescope(course: CourseOption = None, assignment: AssignmentOption = None) -> None:
     """Write the Gradescope autograder zip."""
-    from autograder import console
+    from autograder.console import results as console
     from autograder.gradescope import limits_of, write_zip
 
     with _working_on(course, assignment) as (opened, name):
@@ -188,6 +237,8 @@ def main() -> None:
             sys.exit(f"Error: a setting in nbgrader_config.py is wrong. {error}")
         if library == "sqlalchemy":
             sys.exit(
-                f"Error: the gradebook cannot be used: {getattr(error, 'orig', error)}. If it is old, see `nbgrader db upgrade`."
+                f"Error: the gradebook cannot be used: {getattr(error, 'orig', error)}. If it is old, see `nbgrader db upgrade`. "
+                "If it is damaged, restore a backup, or move it away and run the command again: marks are then restored up "
+                "to the last autograder command, for each assignment that it has graded."
             )
         raise

@@ -139,6 +139,17 @@ class Course:
                 Gradebook(url.set(database=str(draft)), course_id).close()
         return Gradebook(url, course_id)
 
+    def refused_students(self, ids: list[str]) -> dict[str, str]:
+        """Those whom the configuration keeps from being graded, each with what to tell the instructor, if anything."""
+        refused = {}
+        if not self.config.Autograde.get("create_student", True):
+            with self.gradebook() as gradebook:
+                known = {student.id for student in gradebook.students}
+            refused = {
+                one: "they are not in the gradebook, and create_student is off" for one in ids if one not in known
+            }
+        return refused | dict.fromkeys(self.directory.student_id_exclude.split(","), "")
+
     def share_with_group(self, assignment: str) -> None:
         """Honour nbgrader's `groupshared`: other instructors in the folder's group can change what we have written."""
         if not self.directory.groupshared:

@@ -4,6 +4,7 @@ import hashlib
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -58,3 +59,9 @@ def files_under(folder: Path) -> dict[str, Path]:
     """The files of one of our own folders by relative path, without caches or hidden files."""
     found = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
     return {name: path for name, path in found.items() if "__pycache__" not in name and "/." not in f"/{name}"}
+
+
+@cache
+def own_code() -> str:
+    """A fingerprint of this package's code and templates."""
+    return digest(path.read_bytes() for path in files_under(PACKAGE).values() if path.suffix in (".py", ".html"))

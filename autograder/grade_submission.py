@@ -1,32 +1,41 @@
 """Take one submission through repair, run and judge. Nothing here writes to the course."""
 
+import json
 from collections.abc import Collection
-from dataclasses import replace
-from datetime import datetime
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
-
-from nbgrader.utils import parse_utc
 
 from autograder import files
 from autograder.course import Course
+from autograder.intake.entries import opened
 from autograder.judge.explain import Explainer
 from autograder.judge.incidents import run_doubts, run_notes, setback_notes
 from autograder.judge.needs import tests_in_doubt
 from autograder.judge.notebook import judge_tests, outputs_of_tests
 from autograder.model.assignment import Assignment, Master
-from autograder.model.submission import Entry, Submission
+from autograder.model.facts import Attempt, Result, Scored
+from autograder.model.submission import Entry
 from autograder.model.verdict import Finding, Verdict
-from autograder.repair.choose import repair
+from autograder.repair.choose import Repaired, repair
 from autograder.repair.layout import Rebuilt
 from autograder.sandbox.runner import Runner
 from autograder.sandbox.session import Outcome
 from autograder.sandbox.steps import steps_of
 from autograder.store import autograded
-from autograder.store.filing import EXCHANGE_FILES, TIMESTAMP, Result, fingerprint
-from autograder.store.records import Record
+from autograder.store.attempts import EXCHANGE_FILES
 
 if TYPE_CHECKING:
     from autograder.judge.rubric import Question
+
+
+@dataclass
+class Graded:
+    """A result, and the files that go with it."""
+
+    result: Result
+    files: dict[str, bytes] = field(default_factory=dict)  # the repaired copy, for submitted/
+    notebooks: dict[str, bytes] = field(default_factory=dict)
+    file_notes: list[str] = field(default_factory=list)  # those of the notes that were known before anything ran
 
 
 class Grader:
@@ -35,7 +44,7 @@ class Grader:
     def __init__(self, course: Course, assignment: Assignment, runner: Runner) -> None:
         self._course, self._assignment, self._runner = course, assignment, runner
         self._rubric: dict[str, Question] = {}
-        self.fingerprint = files.digest([assignment.digest, repr(runner.limits.values())])
+        self.limits = files.digest([repr(runner.limits.values())])[:16]
 
     def load_rubric(self) -> None:
         """Call before `grade`. It is slow, and a run with nothing to grade does without it."""
@@ -44,65 +53,55 @@ class Grader:
 
             self._rubric = load_rubric(self._course.marking_file(self._assignment.name))
 
-    def grade(self, submission: Submission, entries: list[Entry], record: Record) -> Result:
-        """Fill in `record`, which already says whose it is and carries any notes from when the files first arrived."""
-        repaired = repair(entries, self._assignment, submission.student)
-        for name in EXCHANGE_FILES:
-            repaired.own_files.pop(name, None)
-        exchange = {str(one.path): one.read() for one in entries if str(one.path) in EXCHANGE_FILES and not one.refused}
-        if not submission.lms:  # in a download, a timestamp would be the student's own word
-            repaired.own_files |= exchange
-        record.file_notes = list(dict.fromkeys(record.file_notes + submission.notes + repaired.file_notes))
-        record.file_doubts = list(dict.fromkeys(record.file_doubts + repaired.doubts))
-        result = Result(record, repaired.own_files | repaired.originals, {} if submission.lms else exchange)
-        record.filed, record.graded_with = fingerprint(repaired.own_files | repaired.originals), self.fingerprint
-        record.source = self._assignment.digest
-        if not repaired.notebooks:
-            record.state, record.notes = "unreadable", record.file_notes
-            return result
+    def grade(self, student: str, attempt: Attempt, entries: list[Entry]) -> Graded:
+        """Grade an attempt, whose files are `entries`."""
+        repaired = repair(opened(entries), self._assignment, student)
+        own_files = {name: content for name, content in repaired.own_files.items() if name not in EXCHANGE_FILES}
+        if not attempt.lms:  # in a download, a timestamp would be the student's own word
+            own_files |= {str(one.path): one.read() for one in entries if str(one.path) in EXCHANGE_FILES}
+        repaired.own_files = own_files
+        notes = list(dict.fromkeys(attempt.notes + repaired.file_notes))
+        doubts = list(dict.fromkeys(attempt.doubts + repaired.doubts))
+        result = Result(self._assignment.digest, self.limits, "scored" if repaired.notebooks else "unreadable", notes)
+        graded = Graded(result, own_files | repaired.originals, file_notes=notes + doubts)
+        if repaired.notebooks:
+            self._score(graded, student, repaired, doubts)
+        return graded
 
-        masters, notebooks = self._assignment.masters, list(repaired.notebooks.values())
+    def _score(self, graded: Graded, student: str, repaired: Repaired, doubts: list[str]) -> None:
+        result, masters, notebooks = graded.result, self._assignment.masters, list(repaired.notebooks.values())
         steps = [steps_of(rebuilt.cells, master) for rebuilt, master in zip(notebooks, masters, strict=True)]
-        runs = self._runner.run(steps, repaired.own_files, submission.student)
-        notes, doubts, verdicts = list(record.file_notes), list(record.file_doubts), []
-        for master, rebuilt, outcomes in zip(masters, notebooks, runs, strict=True):
-            prefix = f"{master.name}: " if len(masters) > 1 else ""
-            verdicts.append(self._judge(master, rebuilt, outcomes))
-            held = _lost(master, verdicts[-1], tests_in_doubt(rebuilt.cells, outcomes))
-            result.held |= held
-            told = run_notes(rebuilt.cells, outcomes) + setback_notes(rebuilt.cells, outcomes, any_held=bool(held))
-            notes += [prefix + note for note in rebuilt.notes + told]
+        runs = list(zip(masters, notebooks, self._runner.run(steps, repaired.own_files, student), strict=True))
+        for _, rebuilt, outcomes in runs:
             doubts += rebuilt.doubts + run_doubts(rebuilt.cells, outcomes)
-        try:
-            result.timestamp = _timestamp(repaired.own_files)
-        except (ValueError, OverflowError):
-            doubts.append(f"{TIMESTAMP} does not hold a date, so lateness is unknown.")
-            result.held |= {next(iter(self._assignment.questions()))}
-        self._collect(result, verdicts, bool(doubts))
-        record.state = "scored"
-        if result.held:
-            doubts.append("The points in doubt were passed to a person to check.")
-        record.notes = list(dict.fromkeys(notes + doubts))
-        for master, rebuilt, outcomes, judged in zip(masters, notebooks, runs, verdicts, strict=True):
-            result.notebooks[master.name] = autograded.build(
-                master, rebuilt.cells, outcomes, judged, record.notes, record.staff_notes
-            )
-        return result
-
-    def _collect(self, result: Result, verdicts: list[dict[str, Verdict]], in_doubt: bool) -> None:
-        record = result.record
-        for master, judged in zip(self._assignment.masters, verdicts, strict=True):
+        verdicts, held = {}, {}
+        for master, rebuilt, outcomes in runs:
+            judged = verdicts[master.name] = self._judge(master, rebuilt, outcomes)
+            needed_a_skipped_line = _lost(master, judged, tests_in_doubt(rebuilt.cells, outcomes))
+            held[master.name] = _lost(master, judged, judged.keys()) if doubts else needed_a_skipped_line
+            told = rebuilt.notes + run_notes(rebuilt.cells, outcomes)
+            told += setback_notes(rebuilt.cells, outcomes, any_held=bool(needed_a_skipped_line))
+            result.notes += [f"{master.name}: {note}" if len(masters) > 1 else note for note in told]
+            result.staff_notes += [
+                f"Grader's fault, not the student's: {grade_id} was not graded, because {verdict.fault}."
+                for grade_id, verdict in judged.items()
+                if verdict.fault
+            ]
+        doubts += ["The points in doubt were passed to a person to check."] if any(held.values()) else []
+        result.notes = list(dict.fromkeys(result.notes + doubts))
+        if result.staff_notes:
+            result.limits = ""
+        for master, rebuilt, outcomes in runs:
+            judged = verdicts[master.name]
+            notebook = autograded.build(master, rebuilt.cells, outcomes, judged, result.notes, result.staff_notes)
+            graded.notebooks[master.name] = json.dumps(notebook).encode()
+            answers = autograded.answer_hashes(master.name, notebook["cells"])
             for slot in filter(lambda slot: slot.is_question, master.slots):
                 question, verdict = master.question_id(slot), judged[slot.grade_id]
-                record.scores[question] = None if verdict.fault else verdict.score
-                record.findings[question] = verdict.findings
-                if verdict.fault:
-                    record.staff_notes.append(
-                        f"Grader's fault, not the student's: {slot.grade_id} was not graded, because {verdict.fault}."
-                    )
-                    record.graded_with = ""
-            if in_doubt:
-                result.held |= _lost(master, judged, judged.keys())
+                score = None if verdict.fault else verdict.score
+                result.questions[question] = Scored(
+                    score, answers[question], verdict.findings, question in held[master.name]
+                )
 
     def _judge(self, master: Master, rebuilt: Rebuilt, outcomes: list[Outcome]) -> dict[str, Verdict]:
         cells = rebuilt.cells
@@ -137,22 +136,3 @@ def _lost(master: Master, verdicts: dict[str, Verdict], among: Collection[str]) 
         for slot in master.slots
         if slot.is_question and slot.grade_id in among and verdicts[slot.grade_id].falls_short_of(slot.points)
     }
-
-
-def _timestamp(own_files: dict[str, bytes]) -> datetime | None:
-    text = own_files.get(TIMESTAMP, b"").decode("utf-8-sig").strip()
-    return parse_utc(text) if text else None
-
-
-def fresh_record(submission: Submission, earlier: Record | None, handed_in: str) -> Record:
-    """A record with no result yet. Files that come from outside an LMS keep the identity that an LMS gave earlier."""
-    record = Record(submission.student, submission.name, submission.lms, submission.feedback_path, handed_in=handed_in)
-    if earlier and not submission.lms:
-        record = replace(
-            record, student=earlier.student, name=earlier.name, lms=earlier.lms, feedback_path=earlier.feedback_path
-        )
-    if earlier and handed_in == earlier.filed != earlier.handed_in:  # our own copy of what was handed in
-        record = replace(
-            record, handed_in=earlier.handed_in, file_notes=earlier.file_notes, file_doubts=earlier.file_doubts
-        )
-    return record

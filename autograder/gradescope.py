@@ -12,10 +12,10 @@ from packaging.requirements import Requirement
 from autograder import files
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.grade_submission import Grader
-from autograder.intake.entries import list_entries, opened
+from autograder.grade_submission import Graded, Grader
+from autograder.intake.entries import list_entries
 from autograder.model.assignment import Assignment, Json
-from autograder.model.submission import Submission
+from autograder.model.facts import Attempt, now
 from autograder.release.handout import classeval_files
 from autograder.release.masters import draft_master
 from autograder.release.prepare import current_assignment
@@ -23,8 +23,7 @@ from autograder.release.reference import Reference
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
 from autograder.settings import CONFIG
-from autograder.store.filing import Result
-from autograder.store.records import Record
+from autograder.store.folder import load_assignment
 
 # Gradescope allows 768 MB and 10 minutes unless told otherwise, and the grader and the libraries need a share.
 _OUR_MB, _OUR_SECONDS = 448, 120
@@ -128,15 +127,15 @@ def _libraries() -> list[str]:
 def grade_one(root: Path) -> Json:
     """Grade `root`/submission against the key in the zip. There is no gradebook to keep, and nothing to publish."""
     private = root / "source" / "private"
-    course, assignment = Course(private / "course"), Assignment.load(private)
+    course, assignment = Course(private / "course"), load_assignment(private)
     assert assignment
-    submission = Submission("student", lms="Gradescope", entries=list_entries(root / "submission"))
+    attempt, entries = Attempt(1, now(), "Gradescope", "Gradescope", []), list_entries(root / "submission")
     hidden = [private, root / "results", root / "submission_metadata.json"]
     with Runner(course, assignment.name, limits_of(course), "container", hidden) as runner:
         runner.warm_up()
         grader = Grader(course, assignment, runner)
         grader.load_rubric()
-        return results(grader.grade(submission, opened(submission.entries), Record("student")), assignment)
+        return results(grader.grade("student", attempt, entries), assignment)
 
 
 def _not_graded(status: str, why: str) -> Json:
@@ -145,27 +144,27 @@ def _not_graded(status: str, why: str) -> Json:
     return _SHOWN_AS | {"score": 0, "output": output, "extra_data": {"status": status}}
 
 
-def results(result: Result, assignment: Assignment) -> Json:
+def results(graded: Graded, assignment: Assignment) -> Json:
     """results.json. Before grades are published a student sees only what was repaired, or why the file is unreadable."""
-    record = result.record
-    if record.state == "unreadable":
-        return _not_graded("unreadable", " ".join([*record.notes, "Please submit again."]))
-    automatic = {question: slot for question, slot in assignment.questions().items() if slot.role == "test"}
-    waiting = [question for question in automatic if question in result.held or record.scores[question] is None]
-    titles = assignment.titles()
+    result = graded.result
+    if result.state == "unreadable":
+        return _not_graded("unreadable", " ".join([*result.notes, "Please submit again."]))
+    automatic = {question: slot for question, slot in assignment.questions.items() if slot.role == "test"}
+    waiting = [question for question in automatic if (one := result.questions[question]).held or one.score is None]
+    titles = assignment.titles
     tests = [
         {
             "name": titles[question] + (" (for a person to check)" if question in waiting else ""),
-            "score": record.scores[question] or 0,
+            "score": result.questions[question].score or 0,
             "max_score": slot.points,
-            "output": "\n".join(finding.line for finding in record.findings[question]),
+            "output": "\n".join(finding.line for finding in result.questions[question].findings),
             "visibility": "after_published",
         }
         for question, slot in automatic.items()
     ]
     for name, notes, visibility in [
-        ("Notes from the autograder", record.notes, "after_published"),
-        ("For the instructor", record.staff_notes, "hidden"),
+        ("Notes from the autograder", result.notes, "after_published"),
+        ("For the instructor", result.staff_notes, "hidden"),
     ]:
         if notes:
             tests.append(
@@ -174,7 +173,7 @@ def results(result: Result, assignment: Assignment) -> Json:
     # Notes from the run itself, such as a test that hung, would say something about the hidden tests.
     received = "Your notebook was received. Results appear when grades are published."
     return _SHOWN_AS | {
-        "output": "\n".join([received, *record.file_notes, *record.file_doubts]),
+        "output": "\n".join([received, *graded.file_notes]),
         "extra_data": {"status": "needs_marking" if waiting else "graded"},
         **({"tests": tests} if tests else {"score": 0}),
     }

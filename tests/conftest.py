@@ -15,11 +15,11 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def released_homework(tmp_path_factory):
     """A course in which Homework 5 has been released. Copy it before changing it."""
-    from autograder import grade_class as pipeline
+    from autograder import grade_class
     from autograder.course import add_homework
 
     root = tmp_path_factory.mktemp("homework")
-    pipeline.release(add_homework(root), "homework5")
+    grade_class.release(add_homework(root), "homework5")
     return root
 
 
@@ -27,13 +27,13 @@ def released_homework(tmp_path_factory):
 def released_quiz(tmp_path_factory):
     from support import QUIZ, write_files
 
-    from autograder import grade_class as pipeline
+    from autograder import grade_class
     from autograder.course import Course
 
     root = write_files(
         tmp_path_factory.mktemp("quiz"), {"source/quiz/quiz.ipynb": QUIZ, "source/quiz/table.csv": "a\n1\n"}
     )
-    pipeline.release(Course(root), "quiz")
+    grade_class.release(Course(root), "quiz")
     return root
 
 
@@ -63,3 +63,10 @@ def solved_quiz(blank_quiz):
     from support import QUIZ_ANSWERS, edited
 
     return edited(blank_quiz, **QUIZ_ANSWERS)
+
+
+@pytest.fixture
+def no_workers(monkeypatch):
+    from support import run_in_this_process
+
+    run_in_this_process(monkeypatch)

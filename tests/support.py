@@ -3,18 +3,27 @@
 import copy
 import csv
 import io
+import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import nbformat
 import pytest
 
-from autograder import grade_class as pipeline
+from autograder import grade_class
+from autograder.adjust import Request, adjust
 from autograder.course import Course
+from autograder.lms.sheet import Columns, as_csv
 from autograder.sandbox.launch import can_fork
+from autograder.sandbox.runner import Runner
+from autograder.sandbox.session import Outcome, Setback
+from autograder.store.gradebook import Book
 
 
 def can_confine():
@@ -91,10 +100,88 @@ class Graded:
 def grade(root, source=None, name=None, **options):
     course = Course(root)
     name = course.pick_assignment(name)
-    run = pipeline.grade_class(course, name, source, pipeline.Options(**{"confinement": CONFINEMENT} | options))
+    run = grade_class.grade_class(course, name, source, grade_class.Options(**{"confinement": CONFINEMENT} | options))
     graded = Graded(root, name)
     graded.run = run
     return graded
+
+
+def export(root, worksheet=None):
+    published = grade_class.export(Course(root), "quiz", worksheet, Columns())
+    graded = Graded(root, "quiz")
+    graded.problems = published.problems
+    return graded
+
+
+def adjusted(root, student=None, **request):
+    adjust(Course(root), "quiz", Request(student, **request), grade_class.Options(confinement=CONFINEMENT))
+    return Graded(root, "quiz")
+
+
+def download(path, work):
+    """A Moodle zip, from each participant's number to their notebook."""
+    names = {f"Student {number}_{number}_assignsubmission_file/quiz.ipynb": one for number, one in work.items()}
+    return write_files(path.parent, {path.name: zipped(names)}) / path.name
+
+
+def statuses(path, status):
+    """A Moodle worksheet, from each participant's number to their Status."""
+    rows = [
+        [f"Participant {number}", f"Student {number}", said, "", "10", "Yes", ""] for number, said in status.items()
+    ]
+    header = [
+        "Identifier",
+        "Full name",
+        "Status",
+        "Grade",
+        "Maximum grade",
+        "Grade can be changed",
+        "Feedback comments",
+    ]
+    return write_files(path.parent, {path.name: as_csv([header, *rows])}) / path.name
+
+
+class Killed(BaseException):
+    """Nothing in the product may catch this."""
+
+
+@contextmanager
+def killed_at(moment):
+    """Stop the product just before its `moment`-th change to the disk, if it gets that far. Yields whether it did."""
+    calls, stopped = itertools.count(1), []
+
+    def mortal(change):
+        def call(*arguments, **options):
+            if stopped or next(calls) == moment:
+                stopped.append(True)
+                raise Killed
+            return change(*arguments, **options)
+
+        return call
+
+    with pytest.MonkeyPatch.context() as patch, suppress(Killed):
+        for owner, name in [(Path, "replace"), (Path, "rename"), (shutil, "move"), (Book, "flush")]:
+            patch.setattr(owner, name, mortal(getattr(owner, name)))
+        yield stopped
+
+
+def run_in_this_process(patch):
+    """For tests of what is remembered, which play many commands: the quiz's cells need no worker."""
+
+    def run(runner, notebooks, *_):
+        outcomes, names = [], {}
+        for step in notebooks[0]:
+            try:
+                exec(step.source, names)
+                outcomes.append(Outcome())
+            except Exception as error:
+                shown = {"output_type": "error", "ename": type(error).__name__, "evalue": "", "traceback": []}
+                setbacks = [Setback(1, "import", skipped=True)] if isinstance(error, ImportError) else []
+                outcomes.append(Outcome([] if setbacks else [shown], setbacks=setbacks))
+        return [outcomes]
+
+    for name, replacement in {"warm_up": lambda _: None, "start": lambda _: None, "_run": run}.items():
+        patch.setattr(Runner, name, replacement)
 
 
 def mark(root, student, grade_id, score, comment=None, name="quiz"):

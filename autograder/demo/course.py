@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from autograder import files
-from autograder import grade_class as pipeline
+from autograder import files, grade_class
 from autograder.course import HOMEWORK, Course, add_homework, locked
 from autograder.demo.students import Student, simulate
 from autograder.errors import AutograderError
@@ -18,7 +17,7 @@ _HEADER += ["Last modified (submission)", "Last modified (grade)", "Feedback com
 _LEFT_TO_MARK = 3
 
 
-def run_demo(folder: Path, progress: Callable[[int, int], None]) -> tuple[Course, pipeline.Run]:
+def run_demo(folder: Path, progress: Callable[[int, int], None]) -> tuple[Course, grade_class.Run]:
     """Release, simulate, grade, mark and export. Only our own notebooks run, so confinement is welcome but not needed."""
     marker = folder / ".autograder" / "demo"
     if folder.exists() and not marker.exists() and any(path.name != ".autograder" for path in folder.iterdir()):
@@ -26,19 +25,19 @@ def run_demo(folder: Path, progress: Callable[[int, int], None]) -> tuple[Course
     with locked(folder):
         marker.touch()
         course = add_homework(folder)
-        pipeline.release(course, HOMEWORK)
+        grade_class.release(course, HOMEWORK)
         students = simulate(course.folder("release", HOMEWORK) / f"{HOMEWORK}.ipynb", 31)
         download, worksheet = course.root / "moodle" / "download.zip", course.root / "moodle" / "worksheet.csv"
         write_download(download, students[:-1], _with_mishaps)
         write_worksheet(worksheet, students)
-        run = pipeline.grade_class(
+        run = grade_class.grade_class(
             course,
             HOMEWORK,
             download,
-            pipeline.Options(confinement="if possible", worksheet=worksheet, progress=progress),
+            grade_class.Options(confinement="if possible", worksheet=worksheet, progress=progress),
         )
         _mark(course, students[_LEFT_TO_MARK:])
-        return course, replace(run, published=pipeline.export(course, HOMEWORK, None, Columns()))
+        return course, replace(run, published=grade_class.export(course, HOMEWORK, None, Columns()))
 
 
 def _as_handed_in(number: int, student: Student) -> tuple[str, bytes]:

@@ -13,8 +13,8 @@ from traitlets import Unicode
 from traitlets.config import Config
 
 from autograder.course import Course
-from autograder.model.assignment import Assignment
 from autograder.store.clean import as_typed, clean_markdown, clean_outputs
+from autograder.store.folder import load_assignment
 
 
 class ForTheMarker(Preprocessor):
@@ -24,7 +24,7 @@ class ForTheMarker(Preprocessor):
 
     def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> tuple[NotebookNode, dict[str, Any]]:
         """Also cleans the notebook, in case plain nbgrader was the one to grade it."""
-        assignment = Assignment.load(Path(self.states) / resources["assignment_id"])
+        assignment = load_assignment(Path(self.states) / resources["assignment_id"])
         slots = [
             slot
             for master in (assignment.masters if assignment else [])

@@ -64,22 +64,6 @@ def _could_be_work(name: str) -> bool:
     return name.lower().endswith((".ipynb", ".zip"))
 
 
-def already_submitted(course: Course, assignment: str) -> list[Submission]:
-    """The submissions in nbgrader's submitted folder."""
-    folders = course.student_folders("submitted", assignment)
-    if not folders:
-        raise AutograderError(
-            f"Nothing has been submitted for {assignment} in {course.root}. "
-            "Name a download or a folder: autograder grade SUBMISSIONS"
-        )
-    excluded = course.directory.student_id_exclude.split(",")
-    return [
-        Submission(student, entries=list_entries(folder), is_filed=True)
-        for student, folder in folders.items()
-        if student not in excluded
-    ]
-
-
 def _unwrapped(entries: list[Entry]) -> list[Entry]:
     """Zipping a folder puts one extra folder around everything."""
     if len({entry.path.parts[0] for entry in entries}) == 1 and all(len(entry.path.parts) > 1 for entry in entries):

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from autograder.errors import AutograderError
 from autograder.lms import sheet
-from autograder.lms.sheet import Columns, Person, Posting, Rows, Worksheet, plain
+from autograder.lms.sheet import Columns, Posting, Row, Rows, Worksheet, plain
 from autograder.model.submission import Entry, Submission
 
 NAME = "Canvas"
@@ -94,7 +94,7 @@ def read_gradebook(rows: Rows, assignment: str, columns: Columns) -> Worksheet |
     grade = _grade_column(header, assignment, columns.grade)
     names = [headings.index(name) for name in ("student", "firstname", "lastname") if name in headings]
     people = [
-        Person(found[1], " ".join(row[column].strip() for column in names), index)
+        Row(found[1], " ".join(row[column].strip() for column in names), index)
         for index, row in enumerate(table)
         if (
             found := re.fullmatch(r"\s*(\d+)([.,]0+)?\s*", row[headings.index("id")])

@@ -9,7 +9,8 @@ from typing import Protocol
 
 from autograder.errors import AutograderError
 from autograder.lms import canvas
-from autograder.lms.sheet import Person, Worksheet, plain
+from autograder.lms.sheet import Row, Worksheet, plain
+from autograder.model.submission import label
 
 
 class HandIn(Protocol):
@@ -24,15 +25,14 @@ class HandIn(Protocol):
 class Matching:
     """`rows` and `names` are by the hand-in's `student`. Only a hand-in that is one person's gets a name."""
 
-    rows: dict[str, list[Person]] = field(default_factory=dict)
+    rows: dict[str, list[Row]] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)
-    missing: list[Person] = field(default_factory=list)
+    missing: list[Row] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 
-def label(one: HandIn) -> str:
-    """A student as a person would look for them."""
-    return f"{one.name} ({one.student})" if one.name and one.name != one.student else one.student
+def _label(one: HandIn) -> str:
+    return label(one.student, one.name)
 
 
 def match(worksheet: Worksheet, hand_ins: Sequence[HandIn]) -> Matching:
@@ -44,7 +44,7 @@ def match(worksheet: Worksheet, hand_ins: Sequence[HandIn]) -> Matching:
         for team in person.teams:
             by_team[team].append(person)
 
-    def members(one: HandIn) -> list[Person]:
+    def members(one: HandIn) -> list[Row]:
         is_person = any(plain(person.name) == plain(one.name) for person in by_id[one.student])
         return [] if is_person or not one.lms else by_team[plain(one.name)]
 
@@ -57,7 +57,7 @@ def match(worksheet: Worksheet, hand_ins: Sequence[HandIn]) -> Matching:
     sole = {person: one for person, (one, *others) in claims.items() if not others}
     placed = {one.student for one in sole.values()}
     matching.problems += [
-        f"{label(one)} matches no single row of the worksheet." for one in hand_ins if one.student not in placed
+        f"{_label(one)} matches no single row of the worksheet." for one in hand_ins if one.student not in placed
     ]
     strangers = {person: one for person, one in sole.items() if not in_teams and not _agree(one, person, worksheet)}
     if worksheet.lms == canvas.NAME:  # its ids are the same in every assignment, so another name is a group's
@@ -72,7 +72,7 @@ def match(worksheet: Worksheet, hand_ins: Sequence[HandIn]) -> Matching:
     return matching
 
 
-def _agree(one: HandIn, person: Person, worksheet: Worksheet) -> bool:
+def _agree(one: HandIn, person: Row, worksheet: Worksheet) -> bool:
     """Whether either name has every word of the other. A file name loses punctuation, and may gain a user name."""
     if plain(one.name) in ("", worksheet.anonymous) or not plain(person.name):
         return True
@@ -85,9 +85,9 @@ def _words(name: str) -> list[str]:
     return list(filter(None, map(plain, re.split(r"[\s,]+", unaccented))))
 
 
-def _refuse_strangers(matching: Matching, strangers: dict[Person, HandIn], matched: int) -> None:
+def _refuse_strangers(matching: Matching, strangers: dict[Row, HandIn], matched: int) -> None:
     """Moodle numbers its participants afresh for each assignment."""
-    clashes = [f"{label(one)} is {person.name} on the worksheet" for person, one in strangers.items()]
+    clashes = [f"{_label(one)} is {person.name} on the worksheet" for person, one in strangers.items()]
     if 2 * len(clashes) > matched:
         raise AutograderError(
             f"The worksheet's names disagree with the download's: {'; '.join(clashes[:3])}. "
@@ -100,7 +100,7 @@ def _allow_for_groups(matching: Matching, groups: list[HandIn]) -> None:
     """Canvas hands over one member's file for each group, and its gradebook does not say who the others are."""
     if groups and matching.missing:
         matching.problems.append(
-            f"Some files are a group's, such as {label(groups[0])}. Canvas gives its grade to every member, unless the "
+            f"Some files are a group's, such as {_label(groups[0])}. Canvas gives its grade to every member, unless the "
             "assignment grades them individually. After the import, check that these students have one: "
             + "; ".join(person.name or person.id for person in matching.missing)
             + "."

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from autograder.errors import AutograderError
 from autograder.lms import sheet
-from autograder.lms.sheet import Columns, Person, Posting, Rows, Worksheet, plain
+from autograder.lms.sheet import Columns, Posting, Row, Rows, Worksheet, plain
 from autograder.model.submission import Entry, Submission
 
 NAME = "Moodle"
@@ -32,6 +32,7 @@ _MAXIMUM = re.compile(r"max|máx|mass|bestwert|höchst|maks|макс|最大|最�
 _COMMENT = re.compile(r"feedback|[ck]omm?ent|opmerking|коммент|отзыв|コメント|评语|評語")
 _STATUS = re.compile(r"stat|estado|статус|状态|ステータス")
 _DRAFT = re.compile(r"draft|entwurf|borrador|brouillon|bozza|rascunho|concept|wersjarobocza|черновик|下書き|草稿")
+_SECONDS = {"year": 365 * 86_400, "week": 7 * 86_400, "day": 86_400, "hour": 3600, "min": 60, "sec": 1}
 _YES = {"yes", "ja", "sí", "si", "sì", "oui", "sim", "tak", "да", "はい", "是"}
 _NO = {"no", "nein", "non", "não", "nee", "nie", "нет", "いいえ", "否"}
 
@@ -54,6 +55,12 @@ def _owner(entry: Entry) -> Submission | None:
             found["id"] or name or part, name, NAME, page, [replace(entry, path=path)]
         )  # the default team has no id
     return None
+
+
+def page_for(name: str, student: str) -> str:
+    """Where Moodle looks for the feedback of a student who was in no download. It reads only the number."""
+    shown = re.sub(r"[\W_]+", " ", name).strip() or "Participant"
+    return f"{shown}_{student}_assignsubmission_file_feedback.html"
 
 
 def read_worksheet(rows: Rows, columns: Columns) -> Worksheet | None:
@@ -103,14 +110,16 @@ def _understand(table: Rows, ids: list[str], id_column: int, columns: Columns) -
     )
     blind = _STATUS.match(headings[name]) or (len(body) > 3 and len({row[name] for row in body}) <= len(body) / 2)
     statuses = [column for column, heading in enumerate(headings) if _STATUS.match(heading)]
+    statuses.sort(key=lambda column: headings[column] != "status")
     people = [
-        Person(
+        Row(
             student,
             "" if blind else row[name].strip(),
             index,
             frozenset(plain(cell) for cell in row[name + 1 : grade]) - {""},
             is_locked,
             is_draft=any(_DRAFT.search(plain(row[column])) for column in statuses),
+            seconds_late=_seconds_late(row[statuses[0]]) if statuses else None,
         )
         for index, (student, row, is_locked) in enumerate(zip(ids, body, _locks(table, maximum), strict=True), 1)
     ]
@@ -122,6 +131,16 @@ def _understand(table: Rows, ids: list[str], id_column: int, columns: Columns) -
     elif any(person.is_locked is None for person in people):
         advice.append("Some grades seem to be locked, in a language that we do not know, so no comments were written.")
     return Worksheet(NAME, table, people, grade, sheet.maximum_in(body[0][maximum]), comment, advice)
+
+
+def _seconds_late(status: str) -> float | None:
+    """From English only. The cell can also hold an extension's date, or how overdue a missing submission is."""
+    status = " ".join(status.lower().split())
+    if late := re.search(rf"((?:\d+ ?(?:{'|'.join(_SECONDS)})[a-z]*,? )+)late\b", status):
+        return sum(
+            int(count) * _SECONDS[unit] for count, unit in re.findall(rf"(\d+) ?({'|'.join(_SECONDS)})", late[1])
+        )
+    return 0 if status.startswith("submitted") and not re.search(r"\blate\b", status) else None
 
 
 def _comment_column(headings: list[str]) -> int | None:

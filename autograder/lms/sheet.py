@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from autograder.errors import AutograderError
+from autograder.model.submission import label
 
 Rows = list[list[str]]
 
@@ -21,7 +22,7 @@ class Columns:
 
 
 @dataclass(frozen=True)
-class Person:
+class Row:
     """One row of a worksheet. `teams` are the cells that could name a team, in `plain` form."""
 
     id: str
@@ -30,18 +31,19 @@ class Person:
     teams: frozenset[str] = frozenset()
     is_locked: bool | None = False  # None if the worksheet's word for that is not one that we know
     is_draft: bool = False
+    seconds_late: float | None = None  # None if the row does not say, or says it in words that we do not know
 
     @property
     def label(self) -> str:
         """The student as a person would look for them."""
-        return f"{self.name} ({self.id})" if self.name else self.id
+        return label(self.id, self.name)
 
 
 @dataclass(frozen=True)
 class Posting:
     """What we have for one row: a grade on the worksheet's scale, if it is final, and a comment as plain text."""
 
-    person: Person
+    person: Row
     grade: float | None
     comment: str
 
@@ -52,25 +54,25 @@ class Worksheet:
 
     lms: str
     rows: Rows
-    people: list[Person]
+    people: list[Row]
     grade: int
     maximum: float | None
     comment: int | None = None
     advice: list[str] = field(default_factory=list)
     anonymous: str = ""  # in `plain` form, the name that blind marking gives to everyone
 
-    def grade_of(self, person: Person) -> str:
+    def grade_of(self, person: Row) -> str:
         """The grade that the LMS held when the worksheet was downloaded."""
         return self.rows[person.row][self.grade].strip()
 
     def news_of(self, posting: Posting) -> list[str]:
         """What to tell the instructor about a grade that the LMS already holds."""
-        old, label = self.grade_of(posting.person), posting.person.label
+        old, who = self.grade_of(posting.person), posting.person.label
         if not old or (posting.grade is not None and number(old) == round(posting.grade, 2)):
             return []
         if posting.grade is None:
-            return [f"{label} has no final score here, and keeps the {old} that {self.lms} has."]
-        return [f"{label}: the upload replaces the {old} that {self.lms} has with {posting.grade:.2f}."]
+            return [f"{who} has no final score here, and keeps the {old} that {self.lms} has."]
+        return [f"{who}: the upload replaces the {old} that {self.lms} has with {posting.grade:.2f}."]
 
 
 def readings(text: str) -> Iterator[Rows]:

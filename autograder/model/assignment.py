@@ -1,12 +1,9 @@
 """An assignment as the grader knows it: the master notebooks, and the key that the reference solution gave."""
 
-import json
 from collections import Counter
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
-from typing import Any, Literal, Self
-
-from autograder import files
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
 
 Json = dict[str, Any]
 Role = Literal["open", "locked", "answer", "manual", "test", "task"]
@@ -53,6 +50,11 @@ class Slot:
         """Whether the student is meant to fill it in."""
         return self.role in ("answer", "manual")
 
+    @property
+    def has_comment_box(self) -> bool:
+        """Whether the gradebook holds a comment for it."""
+        return self.is_answer or self.role == "task"
+
 
 @dataclass
 class Master:
@@ -79,42 +81,44 @@ class Assignment:
     masters: list[Master]
     reread: dict[str, str] = field(default_factory=dict)  # by nbgrader id
 
+    @cached_property
     def questions(self) -> dict[str, Slot]:
         """Every graded cell in order, by question id."""
         return {master.question_id(slot): slot for master in self.masters for slot in master.slots if slot.is_question}
 
+    @cached_property
     def titles(self) -> dict[str, str]:
         """A distinct name for each question: its heading, with nbgrader's id where a heading covers several."""
-        questions = self.questions()
-        uses = Counter(slot.title for slot in questions.values())
-        return {
-            question: slot.title
-            if slot.title and uses[slot.title] == 1
-            else f"{slot.title} ({slot.grade_id})"
-            if slot.title
-            else slot.grade_id
-            for question, slot in questions.items()
-        }
+        uses = Counter(slot.title for slot in self.questions.values())
+        titles = {}
+        for question, slot in self.questions.items():
+            shared = f"{slot.title} ({slot.grade_id})" if slot.title else slot.grade_id
+            titles[question] = slot.title if slot.title and uses[slot.title] == 1 else shared
+        return titles
 
     @property
     def title(self) -> str:
         """The opening heading of a single notebook, else the assignment's name."""
         return (len(self.masters) == 1 and self.masters[0].slots[0].title) or self.name
 
-    @property
+    @cached_property
     def max_score(self) -> float:
         """The points on offer."""
-        return sum(slot.points for slot in self.questions().values())
+        return sum(slot.points for slot in self.questions.values())
 
-    def save(self, state: Path) -> None:
-        """Store in the assignment's state folder."""
-        files.write(state / "assignment.json", json.dumps(asdict(self)))
+    @cached_property
+    def commented_cells(self) -> list[str]:
+        """The cells that have a comment box in the gradebook, named as questions are."""
+        return [one.question_id(slot) for one in self.masters for slot in one.slots if slot.has_comment_box]
 
-    @classmethod
-    def load(cls, state: Path) -> Self | None:
-        """What `save` stored, if anything."""
-        if not (state / "assignment.json").is_file():
-            return None
-        stored = json.loads((state / "assignment.json").read_bytes())
-        masters = [Master(**one | {"slots": [Slot(**slot) for slot in one["slots"]]}) for one in stored["masters"]]
-        return cls(**stored | {"masters": masters})
+    @cached_property
+    def comment_boxes(self) -> dict[str, list[str]]:
+        """Those cells by question. A test has no box of its own, and uses those of the answers above it."""
+        boxes: dict[str, list[str]] = {}
+        for master in self.masters:
+            above: list[str] = []
+            for slot in master.slots:
+                above += [master.question_id(slot)] if slot.has_comment_box else []
+                if slot.is_question:
+                    boxes[master.question_id(slot)], above = above, []
+        return boxes

@@ -36,10 +36,14 @@ class Submission:
     feedback_path: str = ""  # where the LMS expects this student's page in the feedback zip
     entries: list[Entry] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    is_filed: bool = False  # whether the files are already in the course's submitted folder
 
 
 def safe_id(student: str) -> str:
     """The id for folders and the gradebook. Formgrader writes ids into its pages and links as they are."""
     safe = re.sub(r'[<>"/\\?#\x00-\x1f]|^\.', lambda found: f"~{ord(found[0]):02X}", student)
     return safe if len(safe.encode()) <= _LONGEST_ID else f"{safe[:25]}~{digest([student])[:16]}"
+
+
+def label(student: str, name: str) -> str:
+    """A student as a person would look for them."""
+    return f"{name} ({student})" if name and name != student else student

@@ -3,7 +3,9 @@
 import io
 import json
 import re
+import time
 import zipfile
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,15 +16,13 @@ from markupsafe import Markup
 
 from autograder import files
 from autograder.attachments import data_urls, tidied
-from autograder.course import Course
 from autograder.lms import canvas
 from autograder.model.assignment import Assignment, Json, Slot
-from autograder.model.verdict import Finding
+from autograder.model.grade import Grade, QuestionGrade
 from autograder.publish.pages import pages
-from autograder.publish.standings import Standing
 from autograder.store import autograded
 from autograder.store.clean import as_typed
-from autograder.store.gradebook import Mark
+from autograder.store.folder import Store
 
 _markdown = MarkdownIt("js-default")  # this preset escapes HTML and refuses script links
 _LONGEST_PROSE = 20_000  # characters
@@ -42,31 +42,47 @@ class _Section:
     number: int
     title: str
     slot: Slot
-    mark: Mark
-    findings: list[Finding]
+    mark: QuestionGrade
     reread: str
     cells: list[Json]
     shares_answer: bool
 
     @property
     def lost(self) -> bool:
-        return not self.mark.pending and self.mark.score < self.slot.points
+        return self.mark.counts and self.mark.score < self.slot.points
 
 
-def write_feedback(path: Path, course: Course, assignment: Assignment, standings: list[Standing]) -> list[str]:
-    """Feedback for everyone who handed something in, as their LMS wants it. A line for anyone whom it cannot reach."""
-    unreachable = []
-    with files.replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for one in standings:
-            if one.status == "missing" or one.record.state == "unfinished":
+def write_feedback(path: Path, store: Store, assignment: Assignment, grades: list[Grade]) -> list[str]:
+    """Feedback for everyone who has a result, as their LMS wants it. A line for anyone whom it cannot reach."""
+    unreachable, earlier = [], _earlier_pages(path)
+    with files.replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        for grade in filter(lambda one: one.result, grades):
+            person = grade.person
+            name = person.feedback_path or f"{person.id}.html"
+            if not (kind := canvas.feedback_format(name) if person.lms == canvas.NAME else "html"):
+                unreachable.append(f"{person.label} uploaded no notebook, so Canvas cannot take their feedback.")
                 continue
-            name = one.record.feedback_path or f"{one.record.id}.html"
-            if kind := canvas.feedback_format(name) if one.record.lms == canvas.NAME else "html":
-                content = {"assignment": assignment, "standing": one, "sections": _sections(course, assignment, one)}
-                archive.writestr(name, _FORMATS[kind](content))
-            else:
-                unreachable.append(f"{one.record.label} uploaded no notebook, so Canvas cannot take their feedback.")
+            entry = zipfile.ZipInfo(name, time.localtime()[:6])
+            entry.comment, entry.external_attr = _made_from(grade, assignment, kind), 0o644 << 16
+            page = earlier.get(entry.comment) or _FORMATS[kind](
+                {"assignment": assignment, "grade": grade, "sections": _sections(store, assignment, grade)}
+            )
+            archive.writestr(entry, page, zipfile.ZIP_DEFLATED, compresslevel=1)
     return unreachable
+
+
+def _made_from(grade: Grade, assignment: Assignment, kind: str) -> bytes:
+    """A hash of all that a page shows, so that an unchanged one need not be made again."""
+    shown = grade.person.label, grade.status, grade.result, grade.questions, grade.total, grade.penalty, grade.told
+    return files.digest([files.own_code(), assignment.digest, kind, repr(shown)]).encode()
+
+
+def _earlier_pages(path: Path) -> dict[bytes, bytes]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return {entry.comment: archive.read(entry) for entry in archive.infolist()}
+    except (OSError, zipfile.BadZipFile, zlib.error, EOFError):
+        return {}
 
 
 def _as_page(content: Json) -> bytes:
@@ -93,29 +109,24 @@ def _as_notebook(content: Json) -> bytes:
 _FORMATS = {"html": _as_page, "zip": _as_zip, "ipynb": _as_notebook}
 
 
-def _sections(course: Course, assignment: Assignment, standing: Standing) -> list[_Section]:
-    folder = course.folder("autograded", assignment.name, standing.record.id)
-    titles = assignment.titles()
+def _sections(store: Store, assignment: Assignment, grade: Grade) -> list[_Section]:
     sections: list[_Section] = []
-    for master in assignment.masters if standing.marks else []:
-        work = autograded.work_by_question(autograded.read_cells(folder / f"{master.name}.ipynb") or [])
-        previous = None
+    for master in assignment.masters if grade.attempt and grade.questions else []:
+        assert grade.attempt
+        cells = autograded.read_cells(store.notebook_path(grade.person, grade.attempt, master.name))
+        work, previous = autograded.work_by_question(cells or []), None
         for slot in filter(lambda slot: slot.is_question, master.slots):
             question, cells = master.question_id(slot), work.get(slot.grade_id, [])
-            own = [_shown(cell) for cell in cells if cell["cell_type"] != "code" or _is_own(cell)]
-            findings, reread = standing.record.findings.get(question, []), assignment.reread.get(slot.grade_id, "")
-            sections.append(
-                _Section(
-                    len(sections) + 1,
-                    titles[question],
-                    slot,
-                    standing.marks[question],
-                    findings,
-                    reread,
-                    own,
-                    cells is previous,
-                )
+            section = _Section(
+                number=len(sections) + 1,
+                title=assignment.titles[question],
+                slot=slot,
+                mark=grade.questions[question],
+                reread=assignment.reread.get(slot.grade_id, ""),
+                cells=[_shown(cell) for cell in cells if cell["cell_type"] != "code" or _is_own(cell)],
+                shares_answer=cells is previous,
             )
+            sections.append(section)
             previous = cells
     return sections
 

@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from autograder.publish.standings import points
+from autograder.model.grade import points
 
 pages = Environment(
     loader=PackageLoader("autograder.publish"),

@@ -2,11 +2,12 @@
 
 import statistics
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from autograder.model.assignment import Assignment
+from autograder.model.grade import Grade, points
 from autograder.publish.pages import pages
-from autograder.publish.standings import Standing, points
 
 _FEWEST_FOR_CORRELATION = 5
 _STRUGGLING = 0.5
@@ -33,18 +34,18 @@ class QuestionStats:
     unexplained: list[tuple[tuple[str, str], int]]  # ((part, answer), students), where two or more agree
 
 
-def question_stats(standings: list[Standing], assignment: Assignment) -> list[QuestionStats]:
+def question_stats(grades: list[Grade], assignment: Assignment) -> list[QuestionStats]:
     """One entry per question, counting only final marks."""
-    stats, titles = [], assignment.titles()
-    for question, slot in assignment.questions().items():
-        marked = [one for one in standings if one.marks and not one.marks[question].pending]
-        scores = [one.marks[question].score for one in marked]
+    stats, titles = [], assignment.titles
+    for question, slot in assignment.questions.items():
+        marked = [one for one in grades if one.questions and one.questions[question].counts]
+        scores = [one.questions[question].score for one in marked]
         rest = [
             round((one.auto_score or 0) - score * (slot.role == "test"), 6)
             for one, score in zip(marked, scores, strict=True)
         ]
         varies = len(marked) >= _FEWEST_FOR_CORRELATION and len(set(scores)) > 1 and len(set(rest)) > 1
-        findings = [one.record.findings.get(question, []) for one in marked]
+        findings = [one.questions[question].scored.findings for one in marked]
         slips = Counter(
             slip for listed in findings for slip in sorted({(one.slip, one.text) for one in listed if one.slip})
         )
@@ -64,18 +65,18 @@ def question_stats(standings: list[Standing], assignment: Assignment) -> list[Qu
     return stats
 
 
-def needs_attention(standings: list[Standing], assignment: Assignment) -> dict[str, list[tuple[Standing, str]]]:
+def needs_attention(grades: list[Grade], assignment: Assignment) -> dict[str, list[tuple[Grade, str]]]:
     """Students by what the instructor has to do, most urgent first, each with the reason."""
-    tests = {question: slot.points for question, slot in assignment.questions().items() if slot.role == "test"}
-    groups: dict[str, list[tuple[Standing, str]]] = {heading: [] for heading in _HEADINGS}
+    tests = {question: slot.points for question, slot in assignment.questions.items() if slot.role == "test"}
+    groups: dict[str, list[tuple[Grade, str]]] = {heading: [] for heading in _HEADINGS}
     to_check, unreadable, missing, struggling, repaired = groups.values()
-    for one in standings:
+    for one in grades:
         notes = " ".join(one.notes)
         if one.status == "unreadable":
             unreadable.append((one, notes))
         elif one.status == "missing":
             missing.append((one, ""))
-        elif not one.marks or any(one.marks[question].pending for question in tests):
+        elif _needs_more_than_marking(one, tests.keys()):
             to_check.append((one, notes))
         elif (one.auto_score or 0) < _STRUGGLING * sum(tests.values()):
             struggling.append((one, f"{points(one.auto_score)} of {points(sum(tests.values()))}. {notes}"))
@@ -84,22 +85,27 @@ def needs_attention(standings: list[Standing], assignment: Assignment) -> dict[s
     return {heading: students for heading, students in groups.items() if students}
 
 
-def report_html(standings: list[Standing], assignment: Assignment, problems: list[str]) -> str:
+def _needs_more_than_marking(grade: Grade, tests: Collection[str]) -> bool:
+    waiting = {question for question, one in grade.questions.items() if one.pending}
+    return grade.status == "needs_marking" and bool(grade.staff_notes or not waiting or waiting & set(tests))
+
+
+def report_html(grades: list[Grade], assignment: Assignment, problems: list[str]) -> str:
     """The page. Until every submission is marked, the distribution is of the automatic points."""
-    scored = [one for one in standings if one.marks]
+    scored = [one for one in grades if one.questions]
     is_final = all(one.score is not None for one in scored)
-    out_of = sum(slot.points for slot in assignment.questions().values() if is_final or slot.role == "test")
+    out_of = sum(slot.points for slot in assignment.questions.values() if is_final or slot.role == "test")
     scores = [(one.score if is_final else one.auto_score) or 0 for one in scored]
     tenths = Counter(max(0, min(9, int(10 * score / out_of + 1e-9))) for score in scores if out_of)
-    questions = question_stats(standings, assignment)
+    questions = question_stats(grades, assignment)
     hard = [
         one for one in questions if one.mean_share is not None and one.mean_share < 1 and 2 * one.marked >= len(scored)
     ]
     slips = [(count, question, *slip) for question in questions for slip, count in question.slips]
     return pages.get_template("report.html").render(
         assignment=assignment,
-        statuses=Counter(one.status for one in standings),
-        attention=needs_attention(standings, assignment),
+        statuses=Counter(one.status for one in grades),
+        attention=needs_attention(grades, assignment),
         problems=problems,
         is_final=is_final,
         out_of=out_of,

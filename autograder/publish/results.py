@@ -1,50 +1,49 @@
-"""Write results/ASSIGNMENT."""
+"""Write results/ASSIGNMENT from the grades."""
 
-import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder import files
-from autograder.course import Course
 from autograder.lms.matching import match
 from autograder.lms.sheet import Worksheet
 from autograder.model.assignment import Assignment
+from autograder.model.facts import Change, Person
+from autograder.model.grade import Grade
 from autograder.publish import tables
 from autograder.publish.feedback import write_feedback
 from autograder.publish.report import report_html
-from autograder.publish.standings import Standing, read_standings
-from autograder.store.records import Record
+from autograder.store.folder import Store
 
 
-@dataclass(frozen=True)
+@dataclass
 class Published:
     """What was written, and what the instructor should be told."""
 
     folder: Path
     assignment: Assignment
-    standings: list[Standing]
+    grades: list[Grade]
     worksheet: Worksheet | None
     problems: list[str]
+    changes: list[tuple[Person, Change]] = field(default_factory=list)
 
 
-def publish(course: Course, assignment: Assignment, worksheet: Worksheet | None, strays: list[str] | None) -> Published:
-    """`strays` are the files of the latest download that belong to nobody; None keeps the list from before."""
-    folder, remembered = course.results(assignment.name), course.state(assignment.name) / "strays.json"
-    if strays is not None:
-        files.write(remembered, json.dumps(strays))
-    problems = [f"{stray}." for stray in json.loads(remembered.read_bytes())] if remembered.is_file() else []
-    standings = read_standings(course, assignment)
+def publish(
+    folder: Path, assignment: Assignment, store: Store, grades: list[Grade], worksheet: Worksheet | None
+) -> Published:
+    """Everything but changes.csv, which can only be written once these are out."""
+    strays = [f"{stray}." for listed in store.shared.strays.values() for stray in listed]
+    problems = list(dict.fromkeys(strays))
     if worksheet:
-        matching = match(worksheet, [one.record for one in standings])
-        for one in standings:
-            one.record.name = matching.names.get(one.record.student, one.record.name)
-            if any(person.is_draft for person in matching.rows.get(one.record.student, [])):
-                one.notes = [*one.notes, "Moodle has this as a draft that was never submitted."]
-        text, about_upload = tables.filled(worksheet, matching, standings, assignment)
+        handed_in = [one for one in grades if one.attempt]
+        matching = match(worksheet, [one.person for one in handed_in])
+        text, about_upload = tables.filled(worksheet, matching, handed_in, assignment)
         files.write(folder / "worksheet.csv", text)
         problems += matching.problems + about_upload + worksheet.advice
-        standings += [Standing(Record(person.id, person.name), "missing") for person in matching.missing]
-    problems += write_feedback(folder / "feedback.zip", course, assignment, standings)
-    files.write(folder / "grades.csv", tables.grades_csv(standings, assignment))
-    files.write(folder / "report.html", report_html(standings, assignment, problems))
-    return Published(folder, assignment, standings, worksheet, problems)
+        # Someone with nothing handed in is known to us if they have an adjustment, or a score from plain nbgrader.
+        absent = {one.person.student: one for one in grades if not one.attempt}
+        listed = {row.id: Grade(Person(row.id, full_name=row.name), "missing") for row in matching.missing}
+        grades = handed_in + list((listed | absent).values())
+    problems += write_feedback(folder / "feedback.zip", store, assignment, grades)
+    files.write(folder / "grades.csv", tables.grades_csv(grades, assignment))
+    files.write(folder / "report.html", report_html(grades, assignment, problems))
+    return Published(folder, assignment, grades, worksheet, problems)

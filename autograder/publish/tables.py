@@ -4,55 +4,53 @@ from autograder.lms import canvas, moodle, sheet
 from autograder.lms.matching import Matching
 from autograder.lms.sheet import Posting, Worksheet
 from autograder.model.assignment import Assignment
-from autograder.publish.standings import Standing, points
+from autograder.model.grade import Grade, points
 
 _COLUMNS = ["student", "name", "status", "auto_score", "manual_score", "score", "max_score", "note"]
 
 
-def grades_csv(standings: list[Standing], assignment: Assignment) -> str:
+def grades_csv(grades: list[Grade], assignment: Assignment) -> str:
     """A row per student and a column per question. Points that are not final are blank."""
-    questions = assignment.questions()
+    questions = assignment.questions
     short = [slot.grade_id for slot in questions.values()]
     ambiguous = len(assignment.masters) > 1 or set(short) & set(_COLUMNS)
-    rows = [_COLUMNS + [_as_text(name) for name in (questions if ambiguous else short)]]
-    for one in standings:
+    rows = [_COLUMNS + [as_text(name) for name in (questions if ambiguous else short)]]
+    for one in grades:
         totals = [one.auto_score, one.manual_score, one.score, assignment.max_score]
-        each = [
-            mark.score if (mark := one.marks.get(question)) and not mark.pending else None for question in questions
-        ]
-        who = [_as_text(one.record.student), _as_text(one.record.name), one.status]
-        rows.append([*who, *map(points, totals), _as_text(" ".join(one.notes)), *map(points, each)])
+        each = [mark.score if (mark := one.questions.get(question)) and mark.counts else None for question in questions]
+        who = [as_text(one.person.student), as_text(one.person.shown_name), one.status]
+        rows.append([*who, *map(points, totals), as_text(" ".join(one.notes)), *map(points, each)])
     return sheet.as_csv(rows)
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
     """An apostrophe keeps a spreadsheet from reading the cell as a formula."""
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def filled(
-    worksheet: Worksheet, matching: Matching, standings: list[Standing], assignment: Assignment
+    worksheet: Worksheet, matching: Matching, grades: list[Grade], assignment: Assignment
 ) -> tuple[str, list[str]]:
     """The CSV to upload, and what the instructor should know about it."""
     scale = worksheet.maximum / assignment.max_score if worksheet.maximum and assignment.max_score else 1
     postings = [
         Posting(person, None if one.score is None else one.score * scale, _comment(one, assignment))
-        for one in standings
-        for person in matching.rows.get(one.record.student, [])
+        for one in grades
+        for person in matching.rows.get(one.person.student, [])
     ]
     rows, problems = (canvas if worksheet.lms == canvas.NAME else moodle).upload(worksheet, postings)
     return "\ufeff" + sheet.as_csv(rows), problems
 
 
-def _comment(one: Standing, assignment: Assignment) -> str:
+def _comment(one: Grade, assignment: Assignment) -> str:
     if one.status == "unreadable":
-        return f"Your file could not be graded. {' '.join(one.record.notes)}"
+        return f"Your file could not be graded. {' '.join(one.student_notes)}"
     if one.score is None:
         return ""
     said = [
         f"{title}: {comment}"
-        for question, title in assignment.titles().items()
-        if (comment := one.marks[question].comment)
+        for question, title in assignment.titles.items()
+        if (comment := one.questions[question].comment)
     ]
     summary = f"{points(one.score)} of {points(assignment.max_score)} points. Your feedback file has the details."
-    return "\n".join([summary, *said])
+    return "\n".join([summary, *one.told, *said])

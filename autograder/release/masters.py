@@ -1,4 +1,4 @@
-"""Build a master notebook with nbgrader's own release steps, and keep the gradebook's list of cells in step with it."""
+"""Build a master notebook with nbgrader's own release steps."""
 
 import copy
 import json
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbgrader import api, utils
+from nbgrader import utils
 from nbgrader.converters import GenerateAssignment
 from nbgrader.nbgraderformat import SchemaTooOldError
 from nbgrader.preprocessors import ClearSolutions, SaveCells
@@ -25,12 +25,11 @@ from autograder.model.assignment import Master, Role, Slot
 
 @dataclass
 class Draft:
-    """A master, with what only the release needs: each cell as the instructor wrote it, and nbgrader's own views of it."""
+    """A master, with what only the release needs: each cell as the instructor wrote it, and as students get it."""
 
     master: Master
     folder: Path
     originals: list[nbformat.NotebookNode]
-    saved: nbformat.NotebookNode
     released: nbformat.NotebookNode
 
     @property
@@ -87,7 +86,7 @@ def draft_master(course: Course, assignment: str, path: Path) -> Draft:
     _describe(slots, originals)
     metadata = {"kernelspec": dict(saved.metadata.get("kernelspec", {"name": "python3", "display_name": "Python 3"}))}
     master = Master(path.stem, metadata | {"language_info": {"name": "python"}}, slots)
-    return Draft(master, path.parent, originals, saved, notebook)
+    return Draft(master, path.parent, originals, notebook)
 
 
 def is_python(notebook: nbformat.NotebookNode) -> bool:
@@ -152,61 +151,3 @@ def write_release(course: Course, assignment: str, content: dict[str, bytes]) ->
         if name not in content:
             files.make_writable(path)
             path.unlink()
-
-
-def register(course: Course, assignment: str, drafts: list[Draft]) -> None:
-    """Save the cells in the gradebook. nbgrader refuses a new or removed question once there are submissions; we do not."""
-    with course.gradebook() as gradebook:
-        row = gradebook.update_or_create_assignment(assignment)
-        wanted = {draft.master.name: draft.master.slots for draft in drafts}
-        for notebook in list(row.notebooks):
-            _match_cells(gradebook, notebook, wanted.get(notebook.name, []))
-            if notebook.name not in wanted:
-                gradebook.remove_notebook(notebook.name, assignment)
-    for draft in drafts:
-        with _nbgrader_at_work(course, draft.master.name) as log:
-            SaveCells(config=course.config, log=log)(draft.saved, _resources(course, assignment, draft.master.name))
-
-
-def _match_cells(gradebook: api.Gradebook, notebook: api.Notebook, slots: list[Slot]) -> None:
-    if not notebook.submissions:
-        return
-    db, tracked = gradebook.db, [slot for slot in slots if slot.grade_id]
-    tables = [
-        (
-            api.GradeCell,
-            notebook.grade_cells,
-            [slot for slot in tracked if slot.role in ("test", "manual")],
-            [api.Grade],
-        ),
-        (api.SolutionCell, notebook.solution_cells, [slot for slot in tracked if slot.is_answer], [api.Comment]),
-        (
-            api.TaskCell,
-            notebook.task_cells,
-            [slot for slot in tracked if slot.role == "task"],
-            [api.Grade, api.Comment],
-        ),
-        (api.SourceCell, list(notebook.source_cells), tracked, []),
-    ]
-    for table, existing, wanted, dependants in tables:
-        for cell in (cell for cell in existing if cell.name not in {slot.grade_id for slot in wanted}):
-            rows = [row for dependant in dependants for row in db.query(dependant).filter_by(cell_id=cell.id)]
-            if any(
-                getattr(row, "manual_score", None) is not None or getattr(row, "manual_comment", None) for row in rows
-            ):
-                db.rollback()
-                raise AutograderError(
-                    f"{cell.name} has been marked, but is no longer in the source. Put it back, with 0 points if need be."
-                )
-            for row in [*rows, cell]:
-                db.delete(row)
-        for slot in (slot for slot in wanted if slot.grade_id not in {cell.name for cell in existing}):
-            details = {"cell_type": slot.kind} if table is not api.SolutionCell else {}
-            details |= {"max_score": slot.points} if api.Grade in dependants else {}  # type: ignore[dict-item]
-            db.add(cell := table(id=api.new_uuid(), name=slot.grade_id, notebook_id=notebook.id, **details))
-            db.add_all(
-                dependant(cell_id=cell.id, notebook_id=one.id)
-                for dependant in dependants
-                for one in notebook.submissions
-            )
-    db.commit()

@@ -3,30 +3,38 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
+from itertools import combinations
 from pathlib import Path
-
-from nbgrader.api import MissingEntry
 
 from autograder import files, settings
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.model.assignment import Assignment
+from autograder.model.assignment import Assignment, Master
 from autograder.release.handout import build_handout, classeval_files, course_material
 from autograder.release.leaks import find_leaks
-from autograder.release.masters import draft_master, files_for_students, register, write_release
+from autograder.release.masters import draft_master, files_for_students, write_release
 from autograder.release.reference import Reference
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
+from autograder.store.cells import is_registered, register
+from autograder.store.folder import load_assignment, save_assignment
+from autograder.store.migration import migrate
+from autograder.store.stored import DamagedFile
 
+_ALIKE = 0.7  # the share of their questions that a notebook and its copy have in common
 _NUMERICAL = ("numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "formulaic", "glum", "matplotlib", "seaborn")
 _RELEASE_SETTINGS = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme", "LockCells", "InstantiateTests")
 
 
 def current_assignment(course: Course, name: str, runner: Runner) -> Assignment:
     """The stored assignment, rebuilt if its source has changed, and released if it never has been."""
-    stored = Assignment.load(course.state(name))
+    migrate(course, name)
+    try:
+        stored = load_assignment(course.state(name))
+    except DamagedFile:  # nothing is lost, since it is made from the source
+        stored = None
     healthy = stored and not any(master.faults for master in stored.masters)
-    if stored and healthy and stored.digest == _digest(course, name) and _is_registered(course, stored):
+    if stored and healthy and stored.digest == _digest(course, name) and is_registered(course, stored):
         return stored
     return prepare(course, name, runner, strict=False, hand_out=not any(course.folder("release", name).glob("*.ipynb")))
 
@@ -40,8 +48,8 @@ def _ingredients(course: Course, name: str) -> Iterator[str | bytes]:
     for path in course.assignment_files(name):
         yield path.relative_to(course.root).as_posix() if path.is_relative_to(course.root) else path.name
         yield path.read_bytes()
-    for path in [*classeval_files().values(), *sorted(files.PACKAGE.rglob("*.py"))]:
-        yield path.read_bytes()
+    yield files.own_code()
+    yield from (path.read_bytes() for path in classeval_files().values())
     for extra in (course.root / path for path in Limits.of(course.config).readable):
         for path in files.files_under(extra).values() if extra.is_dir() else filter(Path.exists, [extra]):
             yield f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}"  # these can be too large to read
@@ -52,27 +60,45 @@ def _ingredients(course: Course, name: str) -> Iterator[str | bytes]:
     yield from (repr(course.config[section]) for section in _RELEASE_SETTINGS)
 
 
-def _is_registered(course: Course, assignment: Assignment) -> bool:
-    with course.gradebook() as gradebook:
-        try:
-            notebooks = gradebook.find_assignment(assignment.name).notebooks
-        except MissingEntry:
-            return False
-        saved = {(notebook.name, cell.name) for notebook in notebooks for cell in notebook.source_cells}  # saved last
-    return saved == {
-        (master.name, slot.grade_id) for master in assignment.masters for slot in master.slots if slot.grade_id
-    }
+def _require_no_stray_notebook(course: Course, assignment: Assignment, *, hand_out: bool) -> None:
+    """Every notebook in the source folder counts toward the maximum, whether or not it was meant to."""
+    folder = course.folder("source", assignment.name)
+    graded = [master for master in assignment.masters if any(slot.is_question for slot in master.slots)]
+    for one, other in combinations(sorted(graded, key=lambda master: len(master.name)), 2):
+        if _is_copy(other, one):
+            raise AutograderError(
+                f"{other.name}.ipynb is a copy of {one.name}.ipynb, so every question would count twice. "
+                f"Move the one that you do not want out of {folder}."
+            )
+    for master in [] if hand_out else graded:
+        if not (course.folder("release", assignment.name) / f"{master.name}.ipynb").is_file():
+            raise AutograderError(
+                f"{master.name}.ipynb was never released, so no student can have answered it. Move it out of {folder}, "
+                "or run `autograder release` if it is meant to count."
+            )
+
+
+def _is_copy(copy: Master, original: Master) -> bool:
+    def questions(master: Master) -> set[tuple[str, str, str]]:
+        """Each with the text above it. A header, which every notebook shares, plays no part."""
+        pairs = zip([master.slots[-1], *master.slots], master.slots, strict=False)
+        return {(slot.grade_id, above.released, slot.cell["source"]) for above, slot in pairs if slot.is_question}
+
+    ours, theirs = questions(copy), questions(original)
+    return copy.name.startswith(f"{original.name}-Copy") or len(ours & theirs) > _ALIKE * max(len(ours), len(theirs))
 
 
 def prepare(course: Course, name: str, runner: Runner, *, strict: bool, hand_out: bool) -> Assignment:
     """Check the source, store the assignment, and `hand_out` the student files. A source that fails changes nothing."""
+    migrate(course, name)
     runner.warm_up()
     digest = _digest(course, name)
     course.gradebook().close()  # creating it is slow, and the template is still loading
     drafts = [draft_master(course, name, path) for path in course.source_notebooks(name)]
     assignment = Assignment(name, digest, [draft.master for draft in drafts])
-    if not assignment.questions():
+    if not assignment.questions:
         raise AutograderError(f"{name} has no graded cells. Mark some as tests or answers with nbgrader's toolbar.")
+    _require_no_stray_notebook(course, assignment, hand_out=hand_out)
     reference = Reference(course, assignment, drafts, runner)
     problems, leaks = reference.check(), []
     if hand_out:
@@ -86,9 +112,9 @@ def prepare(course: Course, name: str, runner: Runner, *, strict: bool, hand_out
         raise AutograderError(f"{name} is not ready:\n" + "\n".join(f"- {problem}" for problem in problems))
     if reference.is_judged or settings.has_judge(course.config):
         settings.add_our_steps(course.home)
-    register(course, name, drafts)
+    register(course, assignment)
     if hand_out and not leaks:  # grading can go on without a handout
         files.write(course.results(name) / "handout.zip", handout)
         write_release(course, name, student_files)
-    assignment.save(course.state(name))
+    save_assignment(course.state(name), assignment)
     return assignment

@@ -77,7 +77,7 @@ class Reference:
 
         self._rubric = load_rubric(self._course.marking_file(self._assignment.name))
         self._assignment.reread = {grade_id: question.reread for grade_id, question in self._rubric.items()}
-        known = {slot.grade_id for slot in self._assignment.questions().values()}
+        known = {slot.grade_id for slot in self._assignment.questions.values()}
         return [f"The marking file has {name}, which is not a question." for name in self._rubric.keys() - known]
 
     def _make_keys(self, runs: list[_Run]) -> list[str]:

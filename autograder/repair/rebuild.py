@@ -101,7 +101,8 @@ class _Rebuilder:
             return Placed(cell.kind, cell.source, slot, cell.attachments)
         if _is_untouched(cell, slot):
             return Placed.from_master(slot)
-        if slot.is_question and cell.points not in (None, slot.points):
+        is_this_version = cell.checksum in ("", slot.checksum)  # if not, it is the instructor who changed the points
+        if slot.is_question and cell.points not in (None, slot.points) and is_this_version:
             note("Edited points were restored", slot)
         if slot.is_answer:
             if cell.kind != slot.kind:

@@ -1,22 +1,19 @@
 """Look over a download before anything is written, and stop if it cannot be what the instructor meant."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 from autograder.errors import AutograderError
 from autograder.intake.entries import opened
 from autograder.model.assignment import Assignment
-from autograder.model.submission import Submission, safe_id
+from autograder.model.submission import Submission
 from autograder.repair.choose import repair
 
 _SAMPLE = 20  # submissions
 _FOREIGN_PER_MATCH = 4  # some students always hand in the wrong week's file
 
 
-def require_this_assignment(
-    source: Path, submissions: list[Submission], assignment: Assignment, scored: Collection[str]
-) -> None:
-    """`scored` are the ids of the students who already have a grade to lose."""
+def require_this_assignment(source: Path, submissions: list[Submission], assignment: Assignment) -> None:
+    """One wrong file is that student's mistake, and costs them no earlier attempt."""
     sample = submissions[:: max(1, len(submissions) // _SAMPLE)]
     matches, foreign = 0, []
     for submission in sample:
@@ -30,8 +27,7 @@ def require_this_assignment(
         foreign += [repaired.file_notes[-1]] if repaired.is_other_work else []
         if _FOREIGN_PER_MATCH * matches >= len(sample):
             return
-    at_stake = len(foreign) > 1 or any(safe_id(one.student) in scored for one in sample)
-    if len(foreign) > _FOREIGN_PER_MATCH * matches and at_stake:
+    if len(foreign) > max(1, _FOREIGN_PER_MATCH * matches):
         raise AutograderError(
             f"{source} seems to be for another assignment, not {assignment.name}. For example: {foreign[0]} "
             "Nothing was changed. Check the download, and --assignment."

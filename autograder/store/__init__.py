@@ -1,1 +1,1 @@
-"""Keep each result, in nbgrader's gradebook and folders and in a record of our own, safely against a kill."""
+"""Keep the facts (attempts, results, marks and adjustments), and show them in nbgrader's gradebook and folders."""

@@ -4,7 +4,7 @@ import json
 from itertools import takewhile
 from pathlib import Path
 
-from autograder import pycode
+from autograder import files, pycode
 from autograder.attachments import tidied
 from autograder.judge.notebook import verdict_metadata, verdict_outputs
 from autograder.model.assignment import Json, Master
@@ -68,7 +68,7 @@ def read_cells(path: Path) -> list[Json] | None:
     """The cells of an autograded notebook, whether we or nbgrader wrote it; None if there is none to read."""
     try:
         return [cell | {"source": "".join(cell["source"])} for cell in json.loads(path.read_bytes())["cells"]]
-    except (FileNotFoundError, ValueError):
+    except (FileNotFoundError, ValueError, LookupError, TypeError):
         return None
 
 
@@ -108,17 +108,16 @@ def _with_added_text(cells: list[Json], position: int) -> list[Json]:
     return [*reversed(added_text(cells[:position][::-1])), cells[position], *added_text(cells[position + 1 :])]
 
 
-def unchanged_answers(old: list[Json], new: list[Json]) -> set[str]:
-    """The questions whose work is the same in two versions of a notebook."""
-
-    def content(cells: list[Json]) -> list[list[str]]:
-        return list(map(_lines, cells))
-
-    before, after = work_by_question(old), work_by_question(new)
-    same = {name for name, cells in after.items() if name in before and content(before[name]) == content(cells)}
-    # A task may be answered anywhere, so its mark stands only if nothing at all has changed.
-    tasks = {tags["grade_id"] for cell in new if (tags := cell["metadata"].get("nbgrader", {})).get("task")}
-    return same if same == after.keys() else same - tasks
+def answer_hashes(notebook: str, cells: list[Json]) -> dict[str, str]:
+    """For each question, by its id, a hash that changes when the student's work on it does."""
+    hashes = {
+        name: files.digest(piece for cell in work for piece in [*_lines(cell), ""])[:16]
+        for name, work in work_by_question(cells).items()
+    }
+    # A task may be answered anywhere, so any change at all is a change to it.
+    tasks = [tags["grade_id"] for cell in cells if (tags := cell["metadata"].get("nbgrader", {})).get("task")]
+    hashes |= dict.fromkeys(tasks, files.digest(sorted(set(hashes.values())))[:16])
+    return {f"{notebook}/{name}": value for name, value in hashes.items()}
 
 
 def _lines(cell: Json) -> list[str]:

@@ -1,201 +1,196 @@
-"""Read and write nbgrader's gradebook, one transaction per student."""
+"""One assignment's rows of nbgrader's gradebook, read and written for the whole class in one transaction."""
 
-import logging
 from collections import defaultdict
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
 
 from nbgrader import api
-from nbgrader.preprocessors import AssignLatePenalties
-from sqlalchemy import and_, select
+from sqlalchemy import Column, Connection, MetaData, String, Table, Text, bindparam, select
 
 from autograder.course import Course
-from autograder.model.assignment import Assignment, Master
-from autograder.store.records import Record
 
 _INERT = str.maketrans('<>"', "‹›”")  # Formgrader writes names into its pages as they are
-CHANGED = "The answer has changed since it was marked"
+
+# A table of our own, so that what we know of the rows changes in the same transaction as they do.
+_OURS = Table(
+    "classeval_copy",
+    MetaData(),
+    Column("assignment", String(128), primary_key=True),
+    Column("student", String(128), primary_key=True),  # blank for the whole class
+    Column("facts", Text),
+    Column("shown", Text),
+)
+_STUDENTS, _SUBMISSIONS, _NOTEBOOKS, _GRADES, _COMMENTS = (
+    kind.__table__ for kind in (api.Student, api.SubmittedAssignment, api.SubmittedNotebook, api.Grade, api.Comment)
+)
+
+GradeRow = tuple[float | None, float | None, float | None, bool]  # automatic, typed, extra, and whether it waits
+CommentRow = tuple[str | None, str | None]  # typed, and ours
+_COLUMNS = {
+    _GRADES: ("auto_score", "manual_score", "extra_credit", "needs_manual_grade"),
+    _COMMENTS: ("manual_comment", "auto_comment"),
+}
+
+
+@dataclass
+class Rows:
+    """One student's submission. Cells are named as questions are, `NOTEBOOK/ID`."""
+
+    id: str
+    timestamp: datetime | None = None
+    extension: float = 0  # seconds
+    penalties: dict[str, float | None] = field(default_factory=dict)  # by notebook
+    grades: dict[str, GradeRow] = field(default_factory=dict)
+    comments: dict[str, CommentRow] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class Mark:
-    """One question's row in the gradebook."""
+class Copy:
+    """Our row for one student: a second copy of their facts, and what we last put in their other rows."""
 
-    auto: float | None
-    manual: float | None
-    extra: float | None
-    pending: bool
-    comment: str
-    reminder: str  # the mark that an earlier version of the answer had
+    facts: str
+    shown: str = ""
 
-    @property
-    def score(self) -> float:
-        """The points, as nbgrader counts them."""
-        base = self.auto if self.manual is None else self.manual
-        return 0.0 if base is None else base + (self.extra or 0)
+
+@contextmanager
+def open_book(course: Course, assignment: str) -> Iterator["Book"]:
+    """Nobody else can write until the block ends, so no mark typed meanwhile is overwritten."""
+    with course.gradebook() as gradebook:
+        gradebook.db.remove()
+        _OURS.create(gradebook.engine, checkfirst=True)
+        with gradebook.engine.begin() as connection:
+            connection.execute(_OURS.delete().where(_OURS.c.assignment == ""))  # changes nothing, and takes the lock
+            book = Book(connection, assignment)
+            yield book
+            book.flush()
 
 
 class Book:
-    """One assignment's part of the gradebook."""
+    """Writes are gathered, and sent together at the end."""
 
-    def __init__(self, course: Course, assignment: Assignment) -> None:
-        self._course, self._assignment = course, assignment
-        self._gradebook = course.gradebook()
-        self._db = self._gradebook.db
-        row = self._gradebook.find_assignment(assignment.name)
-        self._id = row.id
-        self._notebooks = {notebook.name: notebook.id for notebook in row.notebooks}
-        self._graded = {
-            nb.name: {cell.name: cell.id for cell in nb.grade_cells + nb.task_cells} for nb in row.notebooks
+    def __init__(self, connection: Connection, assignment: str) -> None:
+        self._connection, self._name = connection, assignment
+        found = self._all(select(api.Assignment.id, api.Assignment.duedate).filter_by(name=assignment))
+        self._id: str | None = found[0].id if found else None
+        self.due: datetime | None = found[0].duedate if found else None
+        self._notebooks = dict(self._all(select(api.Notebook.name, api.Notebook.id).filter_by(assignment_id=self._id)))
+        self._cells = {
+            _GRADES: self._cell_ids(api.GradeCell, api.TaskCell),
+            _COMMENTS: self._cell_ids(api.SolutionCell, api.TaskCell),
         }
-        self._commented = {
-            nb.name: {cell.name: cell.id for cell in nb.solution_cells + nb.task_cells} for nb in row.notebooks
+        students = self._all(select(api.Student.id, api.Student.first_name, api.Student.last_name))
+        self.names = {student: " ".join(filter(None, names)) for student, *names in students}
+        ours = select(_OURS.c.student, _OURS.c.facts, _OURS.c.shown).filter_by(assignment=assignment)
+        self.copies = {student: Copy(facts, shown) for student, facts, shown in self._all(ours)}
+        self._row_ids: dict[tuple[Table, str, str], str] = {}  # by table, student, and notebook or cell
+        self._inserts: dict[Table, list[dict[str, Any]]] = defaultdict(list)
+        self._updates: dict[Table, list[dict[str, Any]]] = defaultdict(list)
+
+    def _all(self, query: Any) -> list[Any]:
+        return list(self._connection.execute(query))
+
+    def _cell_ids(self, *kinds: Any) -> dict[str, str]:
+        return {
+            f"{notebook}/{name}": cell_id
+            for notebook, notebook_id in self._notebooks.items()
+            for kind in kinds
+            for name, cell_id in self._all(select(kind.name, kind.id).where(kind.notebook_id == notebook_id))
         }
 
-    def close(self) -> None:
-        """Let go of the database."""
-        self._gradebook.close()
-
-    def write(self, record: Record, timestamp: datetime | None, held: set[str], unchanged: set[str]) -> None:
-        """Store a student's automatic scores. Marks on `unchanged` answers stay; `held` questions wait for a person."""
-        db = self._db
-        try:
-            student = db.get(api.Student, record.id) or api.Student(id=record.id)
-            if record.lms:
-                first, _, last = record.name.translate(_INERT).rpartition(" ")
-                student.first_name, student.last_name = first or None, last or None
-            db.add(student)
-            submission = self._row(api.SubmittedAssignment, assignment_id=self._id, student_id=record.id)
-            submission.timestamp = timestamp or submission.timestamp
-            for master in self._assignment.masters:
-                notebook_id = self._notebooks[master.name]
-                notebook = self._row(api.SubmittedNotebook, assignment_id=submission.id, notebook_id=notebook_id)
-                self._write_notebook(notebook, master, record, held, unchanged)
-            db.commit()
-        except BaseException:
-            db.rollback()
-            raise
-
-    def _write_notebook(
-        self, notebook: api.SubmittedNotebook, master: Master, record: Record, held: set[str], unchanged: set[str]
-    ) -> None:
-        grades = self._rows(api.Grade, notebook.id, self._graded[master.name])
-        comments = self._rows(api.Comment, notebook.id, self._commented[master.name])
-        was_flagged, comment = notebook.flagged, None
-        for slot in master.slots:
-            if slot.role == "answer":  # a test has no comment box of its own, and uses its answer's
-                comment = comments[slot.grade_id]
-            if not slot.is_question:
-                continue
-            question, grade = master.question_id(slot), grades[slot.grade_id]
-            same, had_score = question in unchanged, grade.auto_score is not None
-            was_overridden = not same and _set_mark_aside(slot.grade_id, grade, comments.get(slot.grade_id, comment))
-            confirmed = same and was_flagged and had_score and not grade.needs_manual_grade
-            still_waiting = same and had_score and grade.needs_manual_grade and not was_flagged
-            grade.auto_score = record.scores[question]
-            in_doubt = (question in held and not confirmed) or (
-                slot.role == "test" and (was_overridden or still_waiting)
-            )
-            grade.needs_manual_grade = grade.manual_score is None and bool(grade.auto_score is None or in_doubt)
-            if slot.role == "manual" and CHANGED not in (comments[slot.grade_id].auto_comment or ""):
-                comments[slot.grade_id].auto_comment = "No response." if grade.auto_score == 0 else None
-            notebook.flagged = bool(notebook.flagged or question in held)
-
-    def _row(self, table: type, **identity: str) -> api.Base:
-        row = self._db.scalars(select(table).filter_by(**identity)).first()
-        if row is None:
-            self._db.add(row := table(id=api.new_uuid(), **identity))
-        return row
-
-    def _rows(self, table: type[api.Base], notebook_id: str, cells: dict[str, str]) -> dict[str, api.Base]:
-        query = select(table).where(table.notebook_id == notebook_id, table.cell_id.in_(cells.values()))
-        existing = {row.cell_id: row for row in self._db.scalars(query)}
-        rows = {
-            name: existing.get(cell) or table(cell_id=cell, notebook_id=notebook_id) for name, cell in cells.items()
-        }
-        self._db.add_all(rows.values())
-        return rows
-
-    def marks(self) -> dict[str, dict[str, Mark]]:
-        """Every student's marks, by gradebook id and question id. A comment on a code answer goes with its test."""
-        notebooks = {key: name for name, key in self._notebooks.items()}
-        owner = (api.SubmittedAssignment.student_id, api.SubmittedNotebook.notebook_id, api.BaseCell.name)
-
-        def query(table: type[api.Base], *columns: object) -> list[tuple]:
-            joined = select(*owner, *columns).select_from(table).join(api.BaseCell, api.BaseCell.id == table.cell_id)
-            joined = joined.join(api.SubmittedNotebook, api.SubmittedNotebook.id == table.notebook_id)
-            ours = and_(
-                api.SubmittedAssignment.id == api.SubmittedNotebook.assignment_id,
-                api.SubmittedAssignment.assignment_id == self._id,
-            )
-            rows = self._db.execute(joined.join(api.SubmittedAssignment, ours))
-            return [(student, f"{notebooks[notebook]}/{cell}", *rest) for student, notebook, cell, *rest in rows]
-
-        goes_with = self._questions_by_answer()
-        comments, reminders = defaultdict[tuple[str, str], list[str]](list), {}
-        for student, cell, manual, auto in query(api.Comment, api.Comment.manual_comment, api.Comment.auto_comment):
-            comments[student, goes_with.get(cell, cell)] += [manual] if manual else []
-            for line in (auto or "").splitlines():
-                if CHANGED in line:
-                    reminders[student, f"{cell.partition('/')[0]}/{line.partition(':')[0]}"] = line
-        marks: dict[str, dict[str, Mark]] = defaultdict(dict)
-        columns = api.Grade.auto_score, api.Grade.manual_score, api.Grade.extra_credit, api.Grade.needs_manual_grade
-        for student, question, auto, manual, extra, pending in query(api.Grade, *columns):
-            comment, reminder = "\n".join(comments[student, question]), reminders.get((student, question), "")
-            marks[student][question] = Mark(
-                auto, manual, extra, pending or (auto is None and manual is None), comment, reminder
-            )
-        return dict(marks)
-
-    def _questions_by_answer(self) -> dict[str, str]:
-        goes_with = {}
-        for master in self._assignment.masters:
-            following = ""
-            for slot in reversed(master.slots):
-                following = master.question_id(slot) if slot.is_question else following
-                goes_with[master.question_id(slot)] = following
-        return goes_with
-
-    def names(self) -> dict[str, str]:
-        """The names that the gradebook knows, by id."""
-        rows = self._db.execute(select(api.Student.id, api.Student.first_name, api.Student.last_name))
-        return {student: " ".join(filter(None, names)) for student, *names in rows}
-
-    def late_penalties(self) -> dict[str, float]:
-        """Apply the course's late-submission plugin to today's marks, due date and extensions. The penalties by id."""
-        step = AssignLatePenalties(config=self._course.config, log=logging.Logger("quiet", logging.ERROR))
-        step.init_plugin()
-        penalties: dict[str, float] = defaultdict(float)
-        stamped = (
-            select(api.SubmittedAssignment)
-            .filter_by(assignment_id=self._id)
-            .where(api.SubmittedAssignment.timestamp.is_not(None))
-        )
-        for submission in self._db.scalars(stamped).all():
-            late = submission.total_seconds_late if submission.assignment.duedate else 0
-            for notebook in submission.notebooks:
-                penalty = (
-                    step.plugin_inst.late_submission_penalty(submission.student_id, notebook.score, late)
-                    if late
-                    else None
-                )
-                notebook.late_submission_penalty = None if penalty is None else min(max(0, penalty), notebook.score)
-                penalties[submission.student_id] += notebook.late_submission_penalty or 0
-        self._db.commit()
-        return dict(penalties)
-
-
-def _set_mark_aside(grade_id: str, grade: api.Grade, comment: api.Comment | None) -> bool:
-    """Clear what a marker gave to an earlier answer, leaving a reminder of it. Whether there was a mark."""
-    had_mark = grade.manual_score is not None or grade.extra_credit is not None
-    if comment is not None and (had_mark or comment.manual_comment):
-        mark = f" Earlier mark: {grade.score:g}." if had_mark else ""
-        said = f" Earlier comment: {' '.join(comment.manual_comment.split())}" if comment.manual_comment else ""
-        others = [
-            line
-            for line in (comment.auto_comment or "").splitlines()
-            if CHANGED in line and not line.startswith(f"{grade_id}:")
+    def submitters(self) -> list[str]:
+        """The ids of the students who have a submission."""
+        return [
+            student for (student,) in self._all(select(_SUBMISSIONS.c.student_id).filter_by(assignment_id=self._id))
         ]
-        comment.auto_comment, comment.manual_comment = "\n".join([*others, f"{grade_id}: {CHANGED}.{mark}{said}"]), None
-    grade.manual_score = grade.extra_credit = None
-    return had_mark
+
+    def read(self) -> dict[str, Rows]:
+        """Every submission, by student."""
+        submissions, notebooks = _SUBMISSIONS.c, _NOTEBOOKS.c
+        ours = submissions.assignment_id == self._id
+        query = select(submissions.student_id, submissions.id, submissions.timestamp, submissions.extension).where(ours)
+        found = {
+            student: Rows(key, stamp, extension.total_seconds() if extension else 0)
+            for student, key, stamp, extension in self._all(query)
+        }
+        joined = _NOTEBOOKS.join(_SUBMISSIONS, notebooks.assignment_id == submissions.id)
+        names = {key: name for name, key in self._notebooks.items()}
+        query = select(submissions.student_id, notebooks.id, notebooks.notebook_id, notebooks.late_submission_penalty)
+        for student, key, notebook, penalty in self._all(query.select_from(joined).where(ours)):
+            found[student].penalties[names[notebook]] = penalty
+            self._row_ids[_NOTEBOOKS, student, names[notebook]] = key
+        for table, columns in _COLUMNS.items():
+            names = {key: name for name, key in self._cells[table].items()}
+            query = select(submissions.student_id, table.c.id, table.c.cell_id, *(table.c[name] for name in columns))
+            query = query.select_from(joined.join(table, table.c.notebook_id == notebooks.id)).where(ours)
+            for student, key, cell, *values in self._all(query):
+                rows: Any = found[student].grades if table is _GRADES else found[student].comments
+                rows[names[cell]] = tuple(values)
+                self._row_ids[table, student, names[cell]] = key
+        return found
+
+    def write(self, student: str, old: Rows | None, new: Rows) -> None:
+        """Change the rows that `read` gave, or add them."""
+        if student not in self.names:
+            self.write_name(student, "")
+        stamps = {"timestamp": new.timestamp, "extension": timedelta(seconds=new.extension) if new.extension else None}
+        if old is None:
+            self._inserts[_SUBMISSIONS].append(
+                {"id": new.id, "assignment_id": self._id, "student_id": student} | stamps
+            )
+        elif (old.timestamp, old.extension) != (new.timestamp, new.extension):
+            self._updates[_SUBMISSIONS].append({"key": old.id} | stamps)
+        old = old or Rows(new.id)
+        for notebook, penalty in new.penalties.items():
+            if (notebook, penalty) not in old.penalties.items():
+                owners = {"assignment_id": new.id, "notebook_id": self._notebooks[notebook]}
+                self._put(_NOTEBOOKS, student, notebook, owners, {"late_submission_penalty": penalty})
+        for table, before, after in [(_GRADES, old.grades, new.grades), (_COMMENTS, old.comments, new.comments)]:
+            for cell, values in after.items() - before.items():  # type: ignore[attr-defined]
+                notebook_row = self._row_ids[_NOTEBOOKS, student, cell.partition("/")[0]]
+                owners = {"notebook_id": notebook_row, "cell_id": self._cells[table][cell]}
+                self._put(table, student, cell, owners, dict(zip(_COLUMNS[table], values, strict=True)))
+
+    def _put(self, table: Table, student: str, name: str, owners: dict[str, str], values: dict[str, Any]) -> None:
+        if key := self._row_ids.get((table, student, name)):
+            self._updates[table].append({"key": key} | values)
+        else:
+            key = self._row_ids[table, student, name] = api.new_uuid()
+            self._inserts[table].append({"id": key} | owners | values)
+
+    def write_name(self, student: str, name: str) -> None:
+        """Add a student, or rename one. Canvas puts the surname first, with a comma."""
+        last, comma, first = name.translate(_INERT).partition(", ")
+        if not comma:
+            first, _, last = last.rpartition(" ")
+        names, shown = {"first_name": first or None, "last_name": last or None}, f"{first} {last}".strip()
+        if student not in self.names:
+            self._inserts[_STUDENTS].append({"id": student} | names)
+        elif self.names[student] != shown:
+            self._updates[_STUDENTS].append({"key": student} | names)
+        self.names[student] = shown
+
+    def write_copy(self, student: str, copy: Copy) -> None:
+        """Set our own row."""
+        if self.copies.get(student) == copy:
+            return
+        row = (_OURS.c.assignment == self._name) & (_OURS.c.student == student)
+        change = _OURS.update().where(row) if student in self.copies else _OURS.insert()
+        self._connection.execute(change, {"assignment": self._name, "student": student} | vars(copy))
+        self.copies[student] = copy
+
+    def write_due(self, due: datetime) -> None:
+        """Set the assignment's due date."""
+        self._updates[api.Assignment.__table__].append({"key": self._id, "duedate": due})
+        self.due = due
+
+    def flush(self) -> None:
+        """Send what was gathered, owners first."""
+        for table in (_STUDENTS, _SUBMISSIONS, _NOTEBOOKS, _GRADES, _COMMENTS):
+            if rows := self._inserts.pop(table, None):
+                self._connection.execute(table.insert(), rows)
+        for table, rows in self._updates.items():
+            self._connection.execute(table.update().where(table.c.id == bindparam("key")), rows)
+        self._updates.clear()

@@ -42,7 +42,6 @@ def test_another_assignments_download_changes_nothing(quiz, solved_quiz, tmp_pat
         "other.zip": moodle(*[OTHER] * 8, solved_quiz),
         "essays/1.pdf": "%PDF",
         "essays/2.pdf": "%PDF",
-        "1.ipynb": OTHER,
     }
     write_files(tmp_path, wrong | {"ours.zip": moodle(solved_quiz, OTHER, OTHER), "w.csv": sheet})
     assert [row["status"] for row in grade(quiz, tmp_path / "ours.zip").rows.values()] == [

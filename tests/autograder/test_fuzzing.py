@@ -11,12 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import as_bytes, code, edited, grade, markdown, stripped, write_files
 
-from autograder.model.assignment import Assignment
 from autograder.model.submission import Entry
 from autograder.model.verdict import Verdict
 from autograder.repair.choose import repair
 from autograder.sandbox.session import Outcome
 from autograder.store import autograded
+from autograder.store.folder import load_assignment
 
 
 def harmless_edit(notebook, chance):
@@ -86,7 +86,7 @@ def places(node):
 
 @pytest.fixture(scope="module")
 def assignment(released_quiz):
-    return Assignment.load(released_quiz / ".autograder" / "quiz")
+    return load_assignment(released_quiz / ".autograder" / "quiz")
 
 
 @settings(max_examples=400)
@@ -113,7 +113,7 @@ def test_any_json_is_repaired_or_unreadable(assignment, solved_quiz, data):
     built = autograded.build(
         master, cells, [Outcome()] * len(cells), dict.fromkeys(["t1", "t2", "t3"], Verdict(0)), [], []
     )
-    assert autograded.unchanged_answers(built["cells"], built["cells"]) == {"t1", "t2", "t3", "why"}
+    assert autograded.answer_hashes("quiz", built["cells"]).keys() == assignment.questions.keys()
 
 
 def test_damaged_bytes_never_stop_a_run(released_quiz, solved_quiz, tmp_path):

@@ -14,7 +14,6 @@ from autograder.course import Course
 from autograder.demo.right import WITH_PANDAS, WITH_SKLEARN
 from autograder.demo.students import filled_in, reference_answers, wrong_answer
 from autograder.demo.wrong import MISTAKES
-from autograder.store.records import load_records
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = reference_answers()
@@ -113,7 +112,8 @@ def lost(graded, student):
 
 
 def findings(graded, student, question):
-    return load_records(Course(graded.root).state("homework5"))[student].findings[f"homework5/{question}"]
+    (grade,) = (one for one in graded.run.published.grades if one.person.student == student)
+    return grade.questions[f"homework5/{question}"].scored.findings
 
 
 def test_the_student_notebook_is_not_stale(blank_homework):

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from support import code, edited, grade, notebook_of, solution, stock, tagged, write_files
 
-from autograder import grade_class as pipeline
+from autograder import grade_class
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.release import prepare
@@ -22,7 +22,7 @@ def released(root, given, answer, test="hidden.report('x')"):
         tagged(code(f"### BEGIN HIDDEN TESTS\n{test}\n### END HIDDEN TESTS"), "q", grade=True, locked=True, points=5),
     ]
     write_files(root, {"source/quiz/quiz.ipynb": notebook_of(cells)})
-    pipeline.release(Course(root), "quiz")
+    grade_class.release(Course(root), "quiz")
     return json.loads((root / "release/quiz/quiz.ipynb").read_bytes())
 
 

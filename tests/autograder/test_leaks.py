@@ -29,7 +29,7 @@ from support import (
     zipped,
 )
 
-from autograder import grade_class as pipeline
+from autograder import grade_class
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.release.handout import build_handout
@@ -136,7 +136,7 @@ def test_homework5_is_checked_with_its_lessons_and_listed(homework):
     handout = (homework / "results/homework5/handout.zip").read_bytes()
     shutil.copy(homework / "marking/homework5.py", homework / "source/homework5/slips.txt")
     with pytest.raises(AutograderError, match=r"marking file can be read in notebooks/slips\.txt"):
-        pipeline.release(Course(homework), "homework5")
+        grade_class.release(Course(homework), "homework5")
     assert (homework / "results/homework5/handout.zip").read_bytes() == handout
 
 
@@ -148,8 +148,8 @@ def test_grading_an_unreleased_course_writes_no_handout_that_leaks(tmp_path, sol
 
 def test_a_model_answers_picture_reaches_only_the_marker(quiz, solved_quiz, tmp_path):
     write_files(quiz, {"source/quiz/quiz.ipynb": ILLUSTRATED})
-    assignment = pipeline.release(Course(quiz), "quiz")
-    assert ENCODED in assignment.questions()["quiz/why"].rubric
+    assignment = grade_class.release(Course(quiz), "quiz")
+    assert ENCODED in assignment.questions["quiz/why"].rubric
     with zipfile.ZipFile(quiz / "results/quiz/handout.zip") as handout:
         assert ENCODED not in handout.read("quiz.ipynb").decode()
     carrying = edited(
@@ -178,7 +178,7 @@ def test_nbgraders_feedback_shows_no_hidden_test(quiz, solved_quiz, config, grad
         quiz, {"nbgrader_config.py": config, "source/quiz/quiz.ipynb": source, "submitted/ada/quiz/quiz.ipynb": wrong}
     )
     add_our_steps(quiz)
-    pipeline.release(Course(quiz), "quiz")
+    grade_class.release(Course(quiz), "quiz")
     grade(quiz) if grader == "ours" else stock(quiz, "autograde", "quiz")
     stock(quiz, "generate_feedback", "quiz")
     page = (quiz / "feedback/ada/quiz/quiz.html").read_text("utf-8").partition("<body")[2]

@@ -9,7 +9,7 @@ import nbformat
 import pytest
 from support import Graded, autograder, edited, grade, mark, write_files, zipped
 
-from autograder import grade_class as pipeline
+from autograder import grade_class
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.intake.layouts import collect
@@ -168,7 +168,7 @@ def moodle_course(released_quiz, solved_quiz, tmp_path_factory):
 
 def export(course, tmp_path, text, **columns):
     course = shutil.copytree(course, tmp_path / "copy", dirs_exist_ok=True)
-    published = pipeline.export(
+    published = grade_class.export(
         Course(course), "quiz", write_files(tmp_path, {"w.csv": text}) / "w.csv", Columns(**columns)
     )
     graded = Graded(course, "quiz")

@@ -25,7 +25,7 @@ from support import (
     write_files,
 )
 
-from autograder import grade_class as pipeline
+from autograder import grade_class
 from autograder.course import Course, add_homework
 from autograder.settings import add_our_steps
 
@@ -112,7 +112,7 @@ def test_lateness_follows_marks_and_extensions(quiz, solved_quiz):
     grade(quiz)
     mark(quiz, "ada", "why", 1)
     row = grade(quiz)["ada"]
-    assert (row["score"], row["note"]) == ("0", "Late: 10 points were taken off.")
+    assert (row["score"], row["note"]) == ("0", "Handed in 1 day 10 hours late. Late: 10 points were taken off.")
     with Course(quiz).gradebook() as gradebook:
         gradebook.grant_extension("quiz", "ada", days=2)
     assert grade(quiz)["ada"]["score"] == "10"
@@ -278,5 +278,5 @@ def test_read_only_files_are_replaced_where_the_system_refuses_to(quiz, solved_q
         path.chmod(0o444)
     monkeypatch.setattr(Path, "replace", as_on_windows(Path.replace))
     monkeypatch.setattr(Path, "unlink", as_on_windows(Path.unlink))
-    pipeline.release(Course(quiz), "quiz")
+    grade_class.release(Course(quiz), "quiz")
     assert grade(quiz, force=True)["ada"]["score"] == "9"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support import QUIZ, after, code, edited, grade, mark, markdown, solution, tagged, write_files
 
-from autograder import grade_class as pipeline
+from autograder import grade_class
 from autograder.course import Course
 from autograder.demo.students import filled_in, reference_answers
 from autograder.errors import AutograderError
@@ -37,7 +37,7 @@ def test_a_faulty_source_is_refused_and_changes_nothing(quiz, files, told):
     released = (quiz / "release/quiz/quiz.ipynb").read_bytes()
     write_files(quiz / "source/quiz", files)
     with pytest.raises(AutograderError, match=told):
-        pipeline.release(Course(quiz), "quiz")
+        grade_class.release(Course(quiz), "quiz")
     assert (quiz / "release/quiz/quiz.ipynb").read_bytes() == released
 
 
@@ -60,7 +60,7 @@ def test_the_authoring_guides_question_can_be_added_after_grading(quiz, solved_q
     write_files(
         quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, why=seventh), "marking/quiz.py": "QUESTIONS = {}\n" + marking}
     )
-    pipeline.release(Course(quiz), "quiz")
+    grade_class.release(Course(quiz), "quiz")
     blank = json.loads((quiz / "release/quiz/quiz.ipynb").read_bytes())
     bodies = {"right": "tp / (tp + fp)", "slip": "tp / (tp + fn)"}
     write_files(
@@ -104,7 +104,7 @@ def test_a_faulty_judged_question_is_refused(quiz, answer, test, told):
     test = tagged(code(f"from classeval.checks import hidden, visible\n{test}"), "q", grade=True, locked=True, points=1)
     write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, why=after(answer | {"id": "a"}, test))})
     with pytest.raises(AutograderError, match=told):
-        pipeline.release(Course(quiz), "quiz")
+        grade_class.release(Course(quiz), "quiz")
 
 
 def test_a_marked_question_cannot_vanish(quiz, solved_quiz, tmp_path):

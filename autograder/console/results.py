@@ -1,4 +1,4 @@
-"""What the commands print. Each one ends by saying what to do next."""
+"""What the commands print about releases and results."""
 
 import shlex
 from collections import Counter
@@ -15,17 +15,25 @@ from autograder.grade_class import Run
 from autograder.gradescope import container_for
 from autograder.lms import canvas, moodle
 from autograder.model.assignment import Assignment
+from autograder.model.facts import Person
+from autograder.model.grade import Grade, Status, points
 from autograder.publish.results import Published
-from autograder.publish.standings import Standing, points
 from autograder.release.handout import contents
 from autograder.sandbox.limits import Limits
 
 _LONGEST_TABLE = 40
-_COLOURS = {"graded": "green", "needs_marking": "yellow", "unreadable": "red", "missing": "red"}
+_MOST_CHANGES = 10
+_COLOURS: dict[Status, str] = {"graded": "green", "needs_marking": "yellow", "unreadable": "red", "missing": "red"}
 _console = Console(markup=False, highlight=False, emoji=False)  # names and notes are text, never markup
 
 
-def _say(text: str = "", style: str = "") -> None:
+def show(table: Table) -> None:
+    """Print a table."""
+    _console.print(table)
+
+
+def say(text: str = "", style: str = "") -> None:
+    """Print a line."""
     _console.print(text, style=style, soft_wrap=True)
 
 
@@ -51,25 +59,25 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
 
 def show_next(*steps: str) -> None:
     """The closing lines of every command."""
-    _say("\nNext", "bold")
+    say("\nNext", "bold")
     for number, step in enumerate(steps, 1):
-        _say(f"  {number}. {step}")
+        say(f"  {number}. {step}")
 
 
 def show_init(course: Course) -> None:
     """After init."""
-    _say(f"Homework 5, with its solutions, is in {_short(course.folder('source', HOMEWORK))}.")
+    say(f"Homework 5, with its solutions, is in {_short(course.folder('source', HOMEWORK))}.")
     show_next(f"Check it and make the handout: {command(course, HOMEWORK, 'release')}")
 
 
 def show_release(course: Course, assignment: Assignment) -> None:
     """After release."""
     name = assignment.name
-    _say(f"Released {name} ({points(assignment.max_score)} points) to {_short(course.folder('release', name))}.")
+    say(f"Released {name} ({points(assignment.max_score)} points) to {_short(course.folder('release', name))}.")
     handout = course.results(name) / "handout.zip"
-    _say("The reference solution earns every automatic point. No solution was found in the handout, which holds:")
+    say("The reference solution earns every automatic point. No solution was found in the handout, which holds:")
     for line in contents(handout):
-        _say(f"  {line}")
+        say(f"  {line}")
     show_next(
         f"Post {_short(handout)} for the students.",
         f"After the deadline: {command(course, name, 'grade DOWNLOAD.zip --worksheet WORKSHEET.csv')}",
@@ -78,8 +86,8 @@ def show_release(course: Course, assignment: Assignment) -> None:
 
 def show_gradescope(path: Path, assignment: Assignment, limits: Limits) -> None:
     """After gradescope."""
-    automatic = sum(slot.points for slot in assignment.questions().values() if slot.role == "test")
-    _say(f"Wrote {_short(path)}. It holds the solutions, so do not post it.")
+    automatic = sum(slot.points for slot in assignment.questions.values() if slot.role == "test")
+    say(f"Wrote {_short(path)}. It holds the solutions, so do not post it.")
     steps = [
         f"In Gradescope, make a programming assignment with {points(automatic)} autograder points, and upload the zip."
     ]
@@ -94,36 +102,36 @@ def show_gradescope(path: Path, assignment: Assignment, limits: Limits) -> None:
 
 def show_run(course: Course, run: Run) -> None:
     """After grade."""
-    _say(f"Ran {run.graded} submission(s)" + (f"; {run.unchanged} had not changed." if run.unchanged else "."))
+    say(f"Ran {run.graded} submission(s)" + (f"; {run.unchanged} had not changed." if run.unchanged else "."))
     show_published(course, run.published)
 
 
 def show_demo(course: Course, run: Run) -> None:
     """After demo."""
-    _say("The students are simulated, and so are the marks on their written answers. Their notebooks really ran.")
+    say("The students are simulated, and so are the marks on their written answers. Their notebooks really ran.")
     show_run(course, run)
 
 
 def show_published(course: Course, published: Published) -> None:
     """The closing table, anything that needs a look, and the way on."""
-    standings, name = published.standings, published.assignment.name
-    if len(standings) <= _LONGEST_TABLE:
-        _console.print(_table(standings))
-    urgent = [one for one in standings if one.notes and one.status != "graded"]
-    routine = [one for one in standings if one.notes and one.status == "graded"]
-    _say()
+    grades, name = published.grades, published.assignment.name
+    if len(grades) <= _LONGEST_TABLE:
+        show(_table(grades))
+    urgent = [one for one in grades if one.notes and one.status != "graded"]
+    routine = [one for one in grades if one.notes and one.status == "graded"]
+    say()
     for one in urgent + (routine if len(routine) <= _LONGEST_TABLE else []):
-        _say(f"{one.record.label}: {' '.join(one.notes)}", _COLOURS[one.status] if one.status != "graded" else "")
-    for problem in published.problems:
-        _say(problem, "yellow")
-    counts = Counter(one.status for one in standings)
-    _say(
+        say(f"{one.person.label}: {' '.join(one.notes)}", _COLOURS[one.status] if one.status != "graded" else "")
+    show_changes(published)
+    show_problems(published)
+    counts = Counter(one.status for one in grades)
+    say(
         ", ".join(f"{counts[status]} {status}" for status in _COLOURS if counts[status])
         + f". Results are in {_short(published.folder)}.",
         "bold",
     )
     if unfinal := counts["needs_marking"] + counts["unreadable"]:
-        _say(f"{unfinal} score(s) are not final, and are blank in the results.")
+        say(f"{unfinal} score(s) are not final, and are blank in the results.")
     steps = [f"See what to reteach, and who needs attention: {_short(published.folder / 'report.html')}"]
     if counts["needs_marking"]:
         steps += [
@@ -133,13 +141,43 @@ def show_published(course: Course, published: Published) -> None:
     show_next(*steps, *_upload_steps(course, published))
 
 
-def _table(standings: list[Standing]) -> Table:
+def show_changes(published: Published) -> None:
+    """Scores that have moved are named. Those that have only become final are counted."""
+    moved = [(person, change) for person, change in published.changes if _had_a_score(person)]
+    for person, change in moved[:_MOST_CHANGES]:
+        before, after = (points(score) or "blank" for score in (change.before, change.after))
+        say(f"{person.label}: {before} → {after}. {change.why}", "cyan")
+    if published.changes:
+        others = len(published.changes) - min(len(moved), _MOST_CHANGES)
+        say(
+            f"{len(published.changes)} published score(s) changed"
+            + (f", {others} of them not shown here" if moved and others else "")
+            + f". Each is in {_short(published.folder / 'changes.csv')}."
+        )
+
+
+def _had_a_score(person: Person) -> bool:
+    return any(change.after is not None for change in person.history[:-1])
+
+
+def show_problems(published: Published) -> None:
+    """Files, rows and damage that the instructor should know of."""
+    for problem in published.problems:
+        say(problem, "yellow")
+
+
+def show_upload(course: Course, published: Published) -> None:
+    """How to get the results to the students."""
+    show_next(*_upload_steps(course, published))
+
+
+def _table(grades: list[Grade]) -> Table:
     table = Table("Student", "Status", box=None, header_style="bold", pad_edge=False)
     for heading in ("Auto", "Marked", "Score"):
         table.add_column(heading, justify="right", no_wrap=True)
-    for one in standings:
+    for one in grades:
         scores = map(points, (one.auto_score, one.manual_score, one.score))
-        table.add_row(one.record.label, _console.render_str(one.status, style=_COLOURS[one.status]), *scores)
+        table.add_row(one.person.label, _console.render_str(one.status, style=_COLOURS[one.status]), *scores)
     return table
 
 
@@ -153,6 +191,6 @@ def _upload_steps(course: Course, published: Published) -> list[str]:
         column = published.worksheet.rows[0][published.worksheet.grade].strip()
         export = command(course, published.assignment.name, "export --worksheet FILE")
         return [step.format(**paths, column=column, export=export) for step in steps]
-    if any(one.record.lms for one in published.standings):
+    if any(one.person.lms for one in published.grades):
         return [f"Fill in the LMS's worksheet: {command(course, published.assignment.name, 'export --worksheet FILE')}"]
     return [f"Hand back the pages in {paths['feedback']}. The scores are in grades.csv beside it."]

@@ -1,0 +1,141 @@
+"""Work out one person's grade from the facts. Nothing here reads or writes anything."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from autograder.judge.lateness import Lateness, LatePlugin, lateness_of
+from autograder.model.assignment import Assignment
+from autograder.model.facts import Attempt, Mark, Person, Result, Scored, Shared, in_force
+from autograder.model.grade import Grade, QuestionGrade, points
+
+# An attempt's result under today's assignment, if it has one.
+Results = Callable[[Attempt], Result | None]
+
+
+def counting_attempt(person: Person, results: Results) -> Attempt | None:
+    """The chosen attempt or else the newest, passing over any that is known to be unreadable."""
+    chosen = in_force(person.adjustments, "attempt").get("")
+    in_order = sorted(person.attempts, key=lambda one: (one.number == chosen, one.number), reverse=True)
+    readable = (one for one in in_order if (result := results(one)) is None or result.state != "unreadable")
+    return next(readable, person.attempts[-1] if person.attempts else None)
+
+
+def work_out(
+    person: Person, results: Results, shared: Shared, assignment: Assignment, plugin: LatePlugin | None
+) -> Grade:
+    """The grade, with its status and the reasons for it."""
+    attempt = counting_attempt(person, results)
+    if attempt is None:
+        return Grade(person, "missing")
+    result = results(attempt)
+    if result is None or result.state == "failed":
+        why = result.staff_notes if result else ["Not yet graded with today's assignment. Run `autograder grade`."]
+        return Grade(person, "needs_marking", attempt, staff_notes=why)
+    if result.state == "unreadable":
+        return Grade(person, "unreadable", attempt, result)
+
+    excused = in_force(shared.adjustments, "excuse") | in_force(person.adjustments, "excuse")
+    marks: dict[str, list[Mark]] = {}
+    for mark in person.marks:
+        marks.setdefault(mark.question, []).append(mark)
+    questions = {
+        name: _question(slot.points, result.questions[name], marks.get(name, []), attempt.number, name in excused)
+        for name, slot in assignment.questions.items()
+    }
+    grade = Grade(person, "graded", attempt, result, questions, told=_about_attempts(person, attempt, results))
+    earned = _add_up(grade, assignment)
+    _charge(grade, lateness_of(person, attempt, shared, plugin), earned, assignment)
+    if waiting := {name: one for name, one in questions.items() if one.pending}:
+        grade.status = "needs_marking"
+        titles = assignment.titles
+        grade.staff_notes += result.staff_notes
+        grade.staff_notes += [f"{titles[name]}: {one.reminder}" for name, one in waiting.items() if one.reminder]
+    return grade
+
+
+def _question(out_of: float, scored: Scored, marks: list[Mark], attempt: int, excused: bool) -> QuestionGrade:
+    """A mark belongs to its answer, in whichever attempt that answer stands."""
+    own = [mark for mark in marks if mark.answer == scored.answer or mark.attempt == attempt]
+    earlier = [mark for mark in marks if mark.attempt < attempt]
+    mark, reminder, misfits = own[-1] if own else None, "", False
+    if mark and (why := _misfit(mark, out_of, scored)):
+        reminder, misfits = f"{why} Earlier mark: {_as_given(mark)}.", True
+        mark = replace(mark, score=None, extra=None, accepts_auto=False)
+    elif not mark and earlier and (_as_given(old := earlier[-1]) or old.comments):
+        misfits = bool(_as_given(old))
+        reminder = "The answer has changed since it was marked." + (f" Earlier mark: {_as_given(old)}." * misfits)
+        reminder += "".join(f" Earlier comment: {' '.join(text.split())}" for text in old.comments.values())
+    is_typed = mark is not None and mark.score is not None
+    is_accepted = mark is not None and mark.accepts_auto and mark.auto == scored.score
+    needs_a_person = scored.score is None or misfits or (scored.held and not is_accepted)
+    is_moot = excused or (misfits and not out_of)  # nothing that a marker typed could count
+    return QuestionGrade(scored, mark, needs_a_person and not is_typed and not is_moot, reminder, excused)
+
+
+def _misfit(mark: Mark, out_of: float, scored: Scored) -> str:
+    """Why a mark for this very answer can no longer be used, if it cannot."""
+    if mark.score is None:
+        return ""
+    if mark.score and mark.out_of != out_of:
+        return f"The question is now worth {points(out_of)}."
+    if mark.score > out_of:
+        return f"The mark is above the question's {points(out_of)} points; use extra credit for that."
+    if scored.score is not None and scored.score > mark.score and scored.score != mark.auto:
+        return f"The automatic score is now {points(scored.score)}, which is above the typed one."
+    return ""
+
+
+def _as_given(mark: Mark) -> str:
+    if mark.score is None and mark.extra is None:
+        return ""
+    typed = f"{points(mark.auto if mark.score is None else mark.score) or 'none'} of {points(mark.out_of)}"
+    return typed + (f", and {points(mark.extra)} extra" if mark.extra else "")
+
+
+def _about_attempts(person: Person, attempt: Attempt, results: Results) -> list[str]:
+    if len(person.attempts) == 1:
+        return []
+    which = f"Attempt {attempt.number} of {len(person.attempts)} counts"
+    if in_force(person.adjustments, "attempt").get("") == attempt.number:
+        return [f"{which}, as chosen by the instructor."]
+    newest = results(person.attempts[-1])
+    if newest and newest.state == "unreadable":
+        return [" ".join([f"{which}, because the newest cannot be read:", *newest.notes])]
+    return [f"{which}."]
+
+
+def _add_up(grade: Grade, assignment: Assignment) -> dict[str, float]:
+    """Fill in the totals. An excused question leaves both sides, and the rest is scaled. The points by notebook."""
+    slots = assignment.questions
+    counted = {name: one for name, one in grade.questions.items() if not one.excused}
+    by_hand = [one for name, one in counted.items() if slots[name].role != "test"]
+    grade.auto_score = sum(one.score for name, one in counted.items() if slots[name].role == "test")
+    grade.manual_score = None if any(one.pending for one in by_hand) else sum(one.score for one in by_hand)
+    possible = sum(slots[name].points for name in counted)
+    scale = assignment.max_score / possible if possible else 1
+    earned = {master.name: 0.0 for master in assignment.masters}
+    for name, one in counted.items():
+        earned[name.partition("/")[0]] += one.score * scale
+    grade.total = sum(earned.values())
+    if excused := [name for name in grade.questions if name not in counted]:
+        titles = "; ".join(assignment.titles[name] for name in excused)
+        grade.told.append(
+            f"Excused: {titles}. The other {points(possible)} points are scaled to {points(assignment.max_score)}."
+        )
+        if not possible:
+            grade.status = "needs_marking"
+            grade.staff_notes.append("Every question is excused, so there is nothing to scale.")
+    return earned
+
+
+def _charge(grade: Grade, lateness: Lateness, earned: dict[str, float], assignment: Assignment) -> None:
+    grade.penalties = lateness.penalties(earned, assignment.max_score)
+    grade.told += lateness.describe(grade.penalty)
+    if lateness.is_draft:
+        grade.staff_notes.append("Moodle has this as a draft that was never submitted.")
+    if lateness.holds_the_grade:
+        grade.status = "needs_marking"
+        grade.staff_notes.append(
+            "A late penalty is set, and how late this is cannot be told. Pass a new English worksheet, or use "
+            "`autograder adjust` with --days-late."
+        )

@@ -1,0 +1,177 @@
+"""What a course remembers about one assignment. Everything else, grades included, is worked out from these."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from autograder.model.submission import label, safe_id
+from autograder.model.verdict import Finding
+
+DAY = 86_400  # seconds
+
+
+def now() -> datetime:
+    """The local time, with its offset."""
+    return datetime.now().astimezone().replace(microsecond=0)
+
+
+@dataclass(frozen=True)
+class File:
+    """One file as it was handed in. Its bytes are kept apart, under their `hash`, unless it was refused."""
+
+    path: str
+    hash: str
+    refused: str = ""
+    version: int = 0
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One distinct set of files from one person. It never changes."""
+
+    number: int
+    arrived: datetime
+    origin: str  # the name of the download, folder or file
+    lms: str  # if the files were named by one
+    files: list[File]
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class LmsStatus:
+    """What a worksheet said about an attempt."""
+
+    seconds_late: float | None  # None if that could not be read
+    is_draft: bool = False
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One question of an automatic result."""
+
+    score: float | None  # None leaves it to a marker
+    answer: str  # a hash of the student's work on it
+    findings: list[Finding] = field(default_factory=list)
+    held: bool = False  # whether a person must confirm the score
+
+
+@dataclass
+class Result:
+    """What running one attempt gave, under one version of the assignment."""
+
+    assignment: str  # its digest
+    limits: str  # a digest of the limits; blank if grading must be tried again
+    state: Literal["scored", "unreadable", "failed"]
+    notes: list[str] = field(default_factory=list)  # for the student and the instructor
+    staff_notes: list[str] = field(default_factory=list)
+    questions: dict[str, Scored] = field(default_factory=dict)
+    notebooks: dict[str, str] = field(default_factory=dict)  # the hash of each autograded notebook, by name
+    files: dict[str, str] = field(default_factory=dict)  # the hash of each file that belongs in submitted/, by path
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What a marker gave one answer. A later mark for the same answer takes its place."""
+
+    question: str
+    answer: str  # as in `Scored`
+    attempt: int  # 0 if it is not known
+    out_of: float  # the question's points at the time
+    auto: float | None  # the automatic score at the time
+    when: datetime
+    score: float | None = None
+    extra: float | None = None
+    accepts_auto: bool = False
+    comments: dict[str, str] = field(default_factory=dict)  # by the cell whose comment box it is
+
+
+# "attempt" and "days_late" are about one attempt, and "excuse" is about one question.
+AdjustmentKind = Literal["attempt", "extend", "days_late", "excuse", "late_penalty"]
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """One use of `autograder adjust`. It takes the place of an earlier one of the same kind and subject."""
+
+    kind: AdjustmentKind
+    subject: str
+    amount: float
+    when: datetime
+    undone: bool = False
+
+
+def in_force(adjustments: list[Adjustment], kind: AdjustmentKind) -> dict[str, float]:
+    """The amounts that stand today, by subject."""
+    latest = {one.subject: one for one in adjustments if one.kind == kind}
+    return {subject: one.amount for subject, one in latest.items() if not one.undone}
+
+
+@dataclass(frozen=True)
+class Change:
+    """A published score, and the one before it. None is a blank."""
+
+    publication: int  # counted from 1 for the whole class
+    when: datetime
+    name: str
+    before: float | None
+    after: float | None
+    why: str  # blank if it is only the start of the history
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a published score rested on, from which the next change is explained."""
+
+    attempt: int
+    automatic: dict[str, float | None]
+    marked: dict[str, float | None]
+    excused: list[str]
+    out_of: float
+    penalty: float
+
+
+@dataclass
+class Person:
+    """A student or a team. `student` is the LMS's id or, outside an LMS, the file or folder name."""
+
+    student: str
+    name: str = ""  # as the download has it
+    lms: str = ""
+    feedback_path: str = ""
+    full_name: str = ""  # as the worksheet or the gradebook has it
+    attempts: list[Attempt] = field(default_factory=list)
+    seen: dict[str, int] = field(default_factory=dict)  # the attempt that each set of files is, by its hash
+    filed: tuple[int, str] = (0, "")  # the attempt that is in submitted/, and that folder's hash
+    statuses: dict[int, LmsStatus] = field(default_factory=dict)  # by attempt
+    timestamps: dict[int, datetime] = field(default_factory=dict)  # nbgrader's, in UTC, by attempt
+    extension: float = 0  # seconds, granted in nbgrader's gradebook
+    marks: list[Mark] = field(default_factory=list)
+    adjustments: list[Adjustment] = field(default_factory=list)
+    history: list[Change] = field(default_factory=list)
+    basis: Basis | None = None
+
+    @property
+    def id(self) -> str:
+        """The id in folders and the gradebook."""
+        return safe_id(self.student)
+
+    @property
+    def shown_name(self) -> str:
+        """The best name that we have."""
+        return self.full_name or self.name
+
+    @property
+    def label(self) -> str:
+        """The student as a person would look for them."""
+        return label(self.student, self.shown_name)
+
+
+@dataclass
+class Shared:
+    """What is true of the whole class."""
+
+    adjustments: list[Adjustment] = field(default_factory=list)
+    due: datetime | None = None  # from nbgrader's gradebook, in UTC
+    worksheets: list[str] = field(default_factory=list)  # the hashes of those that have been read
+    strays: dict[str, list[str]] = field(default_factory=dict)  # what each download held that belongs to nobody

@@ -1,0 +1,82 @@
+"""Whose published score has moved, from what to what, and why."""
+
+from collections.abc import Iterable
+
+from autograder.lms import sheet
+from autograder.model.assignment import Assignment
+from autograder.model.facts import Basis, Change, Person, now
+from autograder.model.grade import Grade, points
+from autograder.publish.tables import as_text
+from autograder.store.folder import order_of
+
+_MOST_NAMED = 4  # questions, in one reason
+
+
+def note_changes(grades: list[Grade], assignment: Assignment) -> list[Person]:
+    """Add today's scores to the histories. The people who must then be saved."""
+    publication = 1 + max((one.person.history[-1].publication for one in grades if one.person.history), default=0)
+    changed = []
+    for grade in filter(lambda one: one.attempt, grades):
+        person, basis = grade.person, grade.basis(assignment.max_score)
+        before = person.history[-1].after if person.history else None
+        if person.history and points(before) == points(grade.score):
+            if grade.score is None or basis == person.basis:
+                continue
+        else:
+            is_news = person.history or (publication > 1 and grade.score is not None)
+            why = _why(person.basis, grade, assignment) if is_news else ""
+            person.history.append(Change(publication, now(), person.shown_name, before, grade.score, why))
+        if grade.score is not None or not person.basis:  # a score that went blank is still the one to compare with
+            person.basis = basis
+        changed.append(person)
+    return changed
+
+
+def _why(old: Basis | None, grade: Grade, assignment: Assignment) -> str:
+    new = grade.basis(assignment.max_score)
+    reasons = []
+    if grade.attempt and (old is None or old.attempt != grade.attempt.number):
+        reasons.append(f"Attempt {grade.attempt.number} counts, from {grade.attempt.origin}.")
+    elif old and new:
+        if old.out_of != new.out_of:
+            reasons.append(f"The maximum went from {points(old.out_of)} to {points(new.out_of)}.")
+        reasons += _moves("Regraded", old.automatic, new.automatic, assignment)
+        reasons += _moves("Marked", old.marked, new.marked, assignment) if grade.score is not None else []
+    if old and new:
+        titles = assignment.titles
+        reasons += [f"Excused: {titles.get(name, name)}." for name in new.excused if name not in old.excused]
+        reasons += [f"No longer excused: {titles.get(name, name)}." for name in old.excused if name not in new.excused]
+        if points(old.penalty) != points(new.penalty):
+            reasons.append(f"The late penalty went from {points(old.penalty)} to {points(new.penalty)}.")
+    if grade.score is None:
+        reasons.append("Not final. " + (" ".join(grade.staff_notes) or f"Its status is {grade.status}."))
+    return " ".join(reasons) or "Final, with nothing left waiting."
+
+
+def _moves(what: str, old: dict[str, float | None], new: dict[str, float | None], assignment: Assignment) -> list[str]:
+    titles = assignment.titles
+    moves = [
+        f"{titles.get(name, name)} from {points(old.get(name)) or 'none'} to {points(new.get(name)) or 'none'}"
+        for name in old | new
+        if old.get(name) != new.get(name)
+    ]
+    others = [f"and {len(moves) - _MOST_NAMED} more"] if len(moves) > _MOST_NAMED else []
+    return [f"{what}: {'; '.join(moves[:_MOST_NAMED] + others)}."] if moves else []
+
+
+def changes_csv(people: Iterable[Person]) -> str:
+    """Oldest first, so rows are only ever added at the end. The class's first results are no change."""
+    changes = [(change, person) for person in people for change in person.history if change.why]
+    changes.sort(key=lambda pair: (pair[0].publication, order_of(pair[1])))
+    rows = [
+        [
+            one.when.isoformat(),
+            as_text(person.student),
+            as_text(one.name),
+            points(one.before),
+            points(one.after),
+            one.why,
+        ]
+        for one, person in changes
+    ]
+    return sheet.as_csv([["when", "student", "name", "before", "after", "why"], *rows])
