@@ -1,5 +1,6 @@
 """The command line. It only parses and prints, and imports nothing heavy until a command runs."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -221,6 +222,7 @@ def gradescope(course: CourseOption = None, assignment: AssignmentOption = None)
 
 def main() -> None:
     """Run a command, ending any foreseeable failure with a message instead of a traceback."""
+    gc.set_threshold(100_000)  # a large class is many small objects, which the default would sweep again and again
     # A name must not end the run on a terminal that lacks its letters.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

@@ -130,7 +130,8 @@ def publish_class(course: Course, assignment: Assignment, store: Store, workshee
     changed = note_changes(grades, assignment)
     for person in changed:
         store.save(person)
-    save_copies(course, assignment.name, changed)
+    if changed:
+        save_copies(course, assignment.name, changed)
     files.write(published.folder / "changes.csv", changes_csv(store.people.values()))
     news = [(person, one) for person in changed for one in person.history[lengths.get(person.id, 0) :]]
     published.changes = [(person, change) for person, change in news if change.why]

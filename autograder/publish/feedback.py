@@ -3,10 +3,9 @@
 import io
 import json
 import re
-import time
 import zipfile
-import zlib
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from autograder.attachments import data_urls, tidied
 from autograder.lms import canvas
 from autograder.model.assignment import Assignment, Json, Slot
 from autograder.model.grade import Grade, QuestionGrade
+from autograder.publish.archive import Member, update_zip
 from autograder.publish.pages import pages
 from autograder.store import autograded
 from autograder.store.clean import as_typed
@@ -54,35 +54,29 @@ class _Section:
 
 def write_feedback(path: Path, store: Store, assignment: Assignment, grades: list[Grade]) -> list[str]:
     """Feedback for everyone who has a result, as their LMS wants it. A line for anyone whom it cannot reach."""
-    unreachable, earlier = [], _earlier_pages(path)
-    with files.replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for grade in filter(lambda one: one.result, grades):
-            person = grade.person
-            name = person.feedback_path or f"{person.id}.html"
-            if not (kind := canvas.feedback_format(name) if person.lms == canvas.NAME else "html"):
-                unreachable.append(f"{person.label} uploaded no notebook, so Canvas cannot take their feedback.")
-                continue
-            entry = zipfile.ZipInfo(name, time.localtime()[:6])
-            entry.comment, entry.external_attr = _made_from(grade, assignment, kind), 0o644 << 16
-            page = earlier.get(entry.comment) or _FORMATS[kind](
-                {"assignment": assignment, "grade": grade, "sections": _sections(store, assignment, grade)}
-            )
-            archive.writestr(entry, page, zipfile.ZIP_DEFLATED, compresslevel=1)
+    wanted, unreachable = [], []
+    for grade in filter(lambda one: one.result, grades):
+        person = grade.person
+        name = person.feedback_path or f"{person.id}.html"
+        if kind := canvas.feedback_format(name) if person.lms == canvas.NAME else "html":
+            make = partial(_made, kind, store, assignment, grade)
+            wanted.append(Member(name, _made_from(grade, assignment, kind), make))
+        else:
+            unreachable.append(f"{person.label} uploaded no notebook, so Canvas cannot take their feedback.")
+    update_zip(path, wanted)
     return unreachable
 
 
-def _made_from(grade: Grade, assignment: Assignment, kind: str) -> bytes:
-    """A hash of all that a page shows, so that an unchanged one need not be made again."""
-    shown = grade.person.label, grade.status, grade.result, grade.questions, grade.total, grade.penalty, grade.told
-    return files.digest([files.own_code(), assignment.digest, kind, repr(shown)]).encode()
+def _made(kind: str, store: Store, assignment: Assignment, grade: Grade) -> bytes:
+    return _FORMATS[kind]({"assignment": assignment, "grade": grade, "sections": _sections(store, assignment, grade)})
 
 
-def _earlier_pages(path: Path) -> dict[bytes, bytes]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return {entry.comment: archive.read(entry) for entry in archive.infolist()}
-    except (OSError, zipfile.BadZipFile, zlib.error, EOFError):
-        return {}
+def _made_from(grade: Grade, assignment: Assignment, kind: str) -> str:
+    """A hash of all that a page shows. The work and the findings are in the autograded notebooks."""
+    questions = [(one.score, one.pending, one.excused, one.comment) for one in grade.questions.values()]
+    overall = grade.person.label, grade.status, grade.total, grade.penalty, grade.student_notes
+    notebooks = grade.result.notebooks if grade.result else {}
+    return files.digest([files.own_code(), assignment.digest, kind, repr([overall, questions, notebooks])])
 
 
 def _as_page(content: Json) -> bytes:

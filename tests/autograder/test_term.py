@@ -173,7 +173,8 @@ def test_a_courses_own_rule_gets_moodles_lateness(quiz, solved_quiz, tmp_path):
     with Course(quiz).gradebook() as gradebook:
         gradebook.update_or_create_assignment("quiz", duedate="2027-03-08 12:00:00 UTC")
     write_files(
-        quiz / "submitted/2/quiz", {"quiz.ipynb": edited(solved_quiz, root=""), "timestamp.txt": "2027-03-01 09:00:00 UTC"}
+        quiz / "submitted/2/quiz",
+        {"quiz.ipynb": edited(solved_quiz, root=""), "timestamp.txt": "2027-03-01 09:00:00 UTC"},
     )
     assert grade(quiz)["2"]["score"] == "5"
     sheet = statuses(tmp_path / "w.csv", {1: f"{ON_TIME} - 9 days late"})
