@@ -5,20 +5,23 @@ import math
 import re
 from dataclasses import dataclass, field, replace
 
+from autograder.batch import Options
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.grade_class import Options, export_from, grade_class, open_graded
+from autograder.grade_class import export_from, grade_class, open_graded
 from autograder.judge.grade import counting_attempt
 from autograder.judge.lateness import lateness_of
 from autograder.lms.matching import match
 from autograder.lms.sheet import Columns, plain
 from autograder.model.assignment import Assignment
-from autograder.model.facts import Adjustment, AdjustmentKind, Person, in_force, now
+from autograder.model.facts import Adjustment, AdjustmentKind, Person, in_force, now, standing
+from autograder.model.grade import Grade
 from autograder.model.submission import safe_id
 from autograder.publish.results import Published
 from autograder.store import roster
 from autograder.store.folder import Store
 from autograder.store.gradebook import open_book
+from autograder.store.mirror import synchronise
 
 _NUMBER = re.compile(r"(?i)(?:(?:exercise|question|problem|part|task|q)\W*)?(\d+(?:\.\d+)*[a-z]?)\b")
 _LONGEST_DAYS = 3650
@@ -54,7 +57,7 @@ class Adjusted:
 def adjust(course: Course, name: str, request: Request, options: Options) -> Adjusted:
     """Nothing is recorded unless the whole request makes sense. Repeating one changes nothing."""
     assignment, store = open_graded(course, name, may_be_new=True)
-    person = find_person(course, name, store, request.student) if request.student else None
+    person = _find_person(course, name, store, request.student) if request.student else None
     wanted = _wanted(request, person, assignment, store)
     made = [(owner, one) for owner, one in wanted if _changes_something((owner or store.shared).adjustments, one)]
     for owner, one in made:
@@ -69,13 +72,21 @@ def adjust(course: Course, name: str, request: Request, options: Options) -> Adj
     return Adjusted(assignment, made, export_from(course, assignment, store, options))
 
 
+def look_up(course: Course, name: str, student: str | None) -> tuple[Assignment, Store, Grade | None]:
+    """The facts, and where one student stands today. Nothing is published."""
+    assignment, store = open_graded(course, name, may_be_new=True)
+    person = _find_person(course, name, store, student) if student else None
+    grades = {grade.person.id: grade for grade in synchronise(course, assignment, store)}
+    return assignment, store, grades.get(person.id, Grade(person, "missing")) if person else None
+
+
 def _needs_running(person: Person, assignment: Assignment, store: Store) -> bool:
     results = store.results(person, assignment)
     attempt = counting_attempt(person, results)
     return attempt is not None and results(attempt) is None
 
 
-def find_person(course: Course, name: str, store: Store, wanted: str) -> Person:
+def _find_person(course: Course, name: str, store: Store, wanted: str) -> Person:
     """By id or by name. Someone who has handed in nothing is looked for on the worksheet and in the gradebook."""
     if person := store.people.get(safe_id(wanted)):
         return person
@@ -180,11 +191,6 @@ def _questions(assignment: Assignment, text: str) -> list[str]:
     raise AutograderError(
         f"There is no single question called {text!r}. Choose from: {', '.join(dict.fromkeys(choices))}."
     )
-
-
-def standing(adjustments: list[Adjustment]) -> list[Adjustment]:
-    """Those that have been neither undone nor replaced."""
-    return [one for one in {(one.kind, one.subject): one for one in adjustments}.values() if not one.undone]
 
 
 def _changes_something(adjustments: list[Adjustment], new: Adjustment) -> bool:

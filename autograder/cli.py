@@ -191,23 +191,16 @@ def adjust(
 ) -> None:
     """Choose an attempt, extend, excuse or charge for lateness, and publish again. With no option, show the history."""
     from autograder import adjust as steps
+    from autograder.batch import Options
     from autograder.console import adjustments as console
-    from autograder.grade_class import Options, open_graded
-    from autograder.store.mirror import synchronise
 
     request = steps.Request(student, attempt, extend, days_late, excuse or [], late_penalty, undo)
     with _working_on(course, assignment) as (opened, name):
-        if not request.is_question:
+        if request.is_question:
+            console.show_history(*steps.look_up(opened, name, student))
+        else:
             options = Options(confinement="off" if unconfined else "required")
             console.show_adjusted(opened, steps.adjust(opened, name, request, options))
-            return
-        checked, store = open_graded(opened, name, may_be_new=True)
-        if student is None:
-            console.show_class(checked, store)
-            return
-        person = steps.find_person(opened, name, store, student)
-        grades = {grade.person.id: grade for grade in synchronise(opened, checked, store)}
-        console.show_person(person, grades.get(person.id), checked, store)
 
 
 @app.command()

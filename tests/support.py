@@ -114,8 +114,8 @@ def export(root, worksheet=None):
 
 
 def adjusted(root, student=None, **request):
-    adjust(Course(root), "quiz", Request(student, **request), grade_class.Options(confinement=CONFINEMENT))
-    return Graded(root, "quiz")
+    done = adjust(Course(root), "quiz", Request(student, **request), grade_class.Options(confinement=CONFINEMENT))
+    return done.published and Graded(root, "quiz")
 
 
 def download(path, work):

@@ -4,12 +4,12 @@ from datetime import datetime
 
 from rich.table import Table
 
-from autograder.adjust import Adjusted, standing
+from autograder.adjust import Adjusted
 from autograder.console.results import say, show, show_changes, show_problems, show_upload
 from autograder.course import Course
 from autograder.judge.lateness import duration, lateness_of
 from autograder.model.assignment import Assignment
-from autograder.model.facts import DAY, Adjustment, Attempt, Person
+from autograder.model.facts import DAY, Adjustment, Attempt, Person, standing
 from autograder.model.grade import Grade, points
 from autograder.store.folder import Store
 
@@ -40,24 +40,30 @@ def show_adjusted(course: Course, adjusted: Adjusted) -> None:
         show_upload(course, published)
 
 
-def show_class(assignment: Assignment, store: Store) -> None:
-    """Every adjustment that stands."""
+def show_history(assignment: Assignment, store: Store, grade: Grade | None) -> None:
+    """One student's attempts, lateness, adjustments and scores or, with no student, every adjustment that stands."""
+    for line in store.mended:
+        say(line, "yellow")
+    if grade:
+        _show_person(grade, assignment, store)
+    else:
+        _show_class(assignment, store)
+
+
+def _show_class(assignment: Assignment, store: Store) -> None:
     lines = [
         f"{_day(one.when)}  {owner.label if owner else 'Everyone'}: {describe(one, assignment)}."
         for owner in [None, *store.in_order()]
         for one in standing((owner or store.shared).adjustments)
     ]
-    for line in store.mended:
-        say(line, "yellow")
     say("\n".join(lines) or "There are no adjustments. To see what can be done: autograder adjust --help")
 
 
-def show_person(person: Person, grade: Grade | None, assignment: Assignment, store: Store) -> None:
-    """One student's attempts, lateness, adjustments and scores."""
-    grade = grade or Grade(person, "missing")
+def _show_person(grade: Grade, assignment: Assignment, store: Store) -> None:
+    person = grade.person
     score = f", {points(grade.score)} of {points(assignment.max_score)}" if grade.score is not None else ""
     say(f"{person.label}: {grade.status}{score}", "bold")
-    for note in grade.notes + store.mended:
+    for note in grade.notes:
         say(note)
     attempts = []
     for attempt in person.attempts:

@@ -86,7 +86,7 @@ class Mark:
     comments: dict[str, str] = field(default_factory=dict)  # by the cell whose comment box it is
 
 
-# "attempt" and "days_late" are about one attempt, and "excuse" is about one question.
+# The subject of "days_late" is an attempt's number, and that of "excuse" a question. The others have none.
 AdjustmentKind = Literal["attempt", "extend", "days_late", "excuse", "late_penalty"]
 
 
@@ -101,10 +101,15 @@ class Adjustment:
     undone: bool = False
 
 
+def standing(adjustments: list[Adjustment]) -> list[Adjustment]:
+    """Those that have been neither undone nor replaced."""
+    latest = {(one.kind, one.subject): one for one in adjustments}
+    return [one for one in latest.values() if not one.undone]
+
+
 def in_force(adjustments: list[Adjustment], kind: AdjustmentKind) -> dict[str, float]:
-    """The amounts that stand today, by subject."""
-    latest = {one.subject: one for one in adjustments if one.kind == kind}
-    return {subject: one.amount for subject, one in latest.items() if not one.undone}
+    """The amounts of one kind that stand, by subject."""
+    return {one.subject: one.amount for one in standing(adjustments) if one.kind == kind}
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import statistics
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from autograder.model.assignment import Assignment
@@ -16,7 +15,7 @@ _HEADINGS = (
     "Unreadable: ask for the notebook again",
     "Nothing handed in",
     "Struggling: under half of the automatic points",
-    "Repaired or late: nothing to do",
+    "Repaired, late or adjusted: nothing to do",
 )
 
 
@@ -67,7 +66,7 @@ def question_stats(grades: list[Grade], assignment: Assignment) -> list[Question
 
 def needs_attention(grades: list[Grade], assignment: Assignment) -> dict[str, list[tuple[Grade, str]]]:
     """Students by what the instructor has to do, most urgent first, each with the reason."""
-    tests = {question: slot.points for question, slot in assignment.questions.items() if slot.role == "test"}
+    tests = {question for question, slot in assignment.questions.items() if slot.role == "test"}
     groups: dict[str, list[tuple[Grade, str]]] = {heading: [] for heading in _HEADINGS}
     to_check, unreadable, missing, struggling, repaired = groups.values()
     for one in grades:
@@ -76,18 +75,24 @@ def needs_attention(grades: list[Grade], assignment: Assignment) -> dict[str, li
             unreadable.append((one, notes))
         elif one.status == "missing":
             missing.append((one, ""))
-        elif _needs_more_than_marking(one, tests.keys()):
+        elif _needs_more_than_marking(one, tests):
             to_check.append((one, notes))
-        elif (one.auto_score or 0) < _STRUGGLING * sum(tests.values()):
-            struggling.append((one, f"{points(one.auto_score)} of {points(sum(tests.values()))}. {notes}"))
+        elif (one.auto_score or 0) < _STRUGGLING * (possible := _automatic_points(one, assignment)):
+            struggling.append((one, f"{points(one.auto_score)} of {points(possible)}. {notes}"))
         elif notes:
             repaired.append((one, notes))
     return {heading: students for heading, students in groups.items() if students}
 
 
-def _needs_more_than_marking(grade: Grade, tests: Collection[str]) -> bool:
+def _automatic_points(grade: Grade, assignment: Assignment) -> float:
+    """What the tests are worth, without any that this student is excused from."""
+    counted = [assignment.questions[question] for question, one in grade.questions.items() if not one.excused]
+    return sum(slot.points for slot in counted if slot.role == "test")
+
+
+def _needs_more_than_marking(grade: Grade, tests: set[str]) -> bool:
     waiting = {question for question, one in grade.questions.items() if one.pending}
-    return grade.status == "needs_marking" and bool(grade.staff_notes or not waiting or waiting & set(tests))
+    return grade.status == "needs_marking" and bool(grade.staff_notes or not waiting or waiting & tests)
 
 
 def report_html(grades: list[Grade], assignment: Assignment, problems: list[str]) -> str:
@@ -95,7 +100,10 @@ def report_html(grades: list[Grade], assignment: Assignment, problems: list[str]
     scored = [one for one in grades if one.questions]
     is_final = all(one.score is not None for one in scored)
     out_of = sum(slot.points for slot in assignment.questions.values() if is_final or slot.role == "test")
-    scores = [(one.score if is_final else one.auto_score) or 0 for one in scored]
+    scores = [
+        (one.score or 0) if is_final else (one.auto_score or 0) * out_of / (_automatic_points(one, assignment) or 1)
+        for one in scored
+    ]
     tenths = Counter(max(0, min(9, int(10 * score / out_of + 1e-9))) for score in scores if out_of)
     questions = question_stats(grades, assignment)
     hard = [

@@ -13,7 +13,7 @@ from autograder.store.stored import DamagedFile
 
 def load_assignment(state: Path) -> Assignment | None:
     """The assignment as it was last checked. Raises DamagedFile."""
-    return stored.read(Assignment, state / "assignment.json")
+    return stored.read(Assignment, state / "assignment.json", oldest=1)
 
 
 def save_assignment(state: Path, assignment: Assignment) -> None:

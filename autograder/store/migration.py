@@ -19,7 +19,7 @@ from autograder.lms import canvas
 from autograder.lms.sheet import Columns
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Attempt, Change, File, Mark, Person, Result, Scored, now
-from autograder.model.submission import Submission, safe_id
+from autograder.model.submission import Entry, Submission, safe_id
 from autograder.model.verdict import Finding
 from autograder.repair.choose import repair
 from autograder.store import roster, stored
@@ -43,6 +43,7 @@ class _Record:
     lms: str
     feedback_path: str
     state: str
+    handed_in: str
     filed: str
     source: str
     file_notes: list[str]
@@ -60,7 +61,7 @@ def migrate(course: Course, name: str) -> None:
         return
     try:
         assignment = load_assignment(state)
-        records = [stored.read(_Record, path) for path in sorted((state / "records").glob("[!.]*.json"))]
+        records = [stored.read(_Record, path, oldest=1) for path in sorted((state / "records").glob("[!.]*.json"))]
     except stored.DamagedFile as damage:
         raise AutograderError(
             f"{damage}. It holds no marks or files. Delete it, then grade the download again to make it anew."
@@ -78,9 +79,7 @@ def migrate(course: Course, name: str) -> None:
         if assignment and person.attempts:
             shown[person.id] = _carry_over(course, assignment, store, person, record, submissions.get(person.id))
         store.save(person)
-    with suppress(AutograderError):  # the next command that needs the worksheet says what is wrong with it
-        if given := roster.choose_worksheet(state, None, Columns()):
-            roster.take_statuses(store, given, given.parsed(name), {})
+    _take_lateness(store, name)
     _start_histories(course, name, assignment, store)
     store.save_shared()
     with open_book(course, name) as book:
@@ -113,10 +112,15 @@ def _person(course: Course, name: str, store: Store, record: _Record) -> Person:
 
 def _was_graded(folder: Path, record: _Record) -> bool:
     """Whether the files in submitted/ are still those of the record."""
-    content = {str(entry.path): entry.read() for entry in list_entries(folder) if not entry.refused}
-    filed = files.digest(piece for item in sorted(content.items()) for piece in item)
-    as_renamed = any(note.startswith("Graded ") or "copies of" in note for note in record.file_notes)
-    return record.state != "unfinished" and (filed == record.filed or as_renamed)
+    entries = list_entries(folder)
+    return record.state != "unfinished" and (
+        _fingerprint(entries) == record.filed or _fingerprint(opened(entries)) == record.handed_in
+    )
+
+
+def _fingerprint(entries: list[Entry]) -> str:
+    content = {str(entry.path): entry.refused.encode() or entry.read() for entry in entries}
+    return files.digest(piece for item in sorted(content.items()) for piece in item)
 
 
 def _carry_over(
@@ -158,6 +162,16 @@ def _set_aside(assignment: Assignment, rows: Rows) -> list[Mark]:
                 typed, comments = float(score) if score else None, {box: comment} if comment else {}
                 marks.append(Mark(question, "earlier", 0, slot.points, None, now(), typed, comments=comments))
     return marks
+
+
+def _take_lateness(store: Store, name: str) -> None:
+    with suppress(AutograderError):  # the next command that needs the worksheet says what is wrong with it
+        if given := roster.choose_worksheet(store.folder, None, Columns()):
+            roster.take_statuses(store, given, given.parsed(name), {})
+    for person in store.people.values():
+        if len(person.attempts) > 1:  # "on time" may have been said of an earlier one
+            person.statuses = {number: one for number, one in person.statuses.items() if one.seconds_late}
+            store.save(person)
 
 
 def _start_histories(course: Course, name: str, assignment: Assignment | None, store: Store) -> None:

@@ -9,6 +9,7 @@ from nbgrader.preprocessors import AssignLatePenalties
 
 from autograder import files
 from autograder.course import Course
+from autograder.errors import AutograderError
 from autograder.judge.grade import work_out
 from autograder.judge.lateness import LatePlugin
 from autograder.model.assignment import Assignment
@@ -64,7 +65,15 @@ def _late_plugin(course: Course) -> LatePlugin | None:
     step = AssignLatePenalties(config=course.config, log=logging.Logger("quiet", logging.ERROR))
     step.init_plugin()
     is_idle = step.plugin_class is LateSubmissionPlugin and step.plugin_inst.penalty_method == "none"
-    return None if is_idle else step.plugin_inst.late_submission_penalty
+
+    def penalty(student: str, score: float, seconds_late: float) -> float | None:
+        try:
+            taken = step.plugin_inst.late_submission_penalty(student, score, seconds_late)
+            return None if taken is None else float(taken)
+        except Exception as error:
+            raise AutograderError(f"The course's late-submission plugin failed on {student}: {error!r}") from error
+
+    return None if is_idle else penalty
 
 
 def _take_due_date(store: Store, book: Book) -> None:

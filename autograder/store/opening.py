@@ -29,7 +29,8 @@ def open_store(course: Course, name: str) -> Store:
     on_disk = {path.stem for path in (store.folder / "people").glob("[!.]*.json")}
     for person_id in on_disk | copies.keys() - {""}:
         lost = "this student's list of attempts, their adjustments and their marks"
-        if person := _either(store, Person, store.person_path(person_id), copies.get(person_id), lost):
+        person = _either(store, Person, store.person_path(person_id), copies.get(person_id), lost)
+        if person and person.id == person_id:  # not a spare copy, as a file-sharing service makes
             store.people[person_id] = person
     if "" not in copies and any(person.basis for person in store.people.values()):
         store.mended.append(

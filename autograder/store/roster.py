@@ -32,7 +32,7 @@ def choose_worksheet(state: Path, path: Path | None, columns: Columns) -> GivenW
     if path:
         return GivenWorksheet(read_text(path), columns.grade, columns.comment)
     try:
-        last = stored.read(GivenWorksheet, state / "worksheet.json")
+        last = stored.read(GivenWorksheet, state / "worksheet.json", oldest=1)
     except stored.DamagedFile as damage:
         raise AutograderError(
             f"{damage}. It is only a copy of the last worksheet, so nothing is lost. Pass that again with --worksheet."
@@ -49,14 +49,16 @@ def take_names(store: Store, worksheet: Worksheet | None) -> None:
     """A file that came from outside the LMS has only an id. The roster gives it a name, and its feedback a way back."""
     people = [person for person in store.people.values() if person.attempts]
     names = match(worksheet, people).names if worksheet else {}
+    listed = {row.id for row in worksheet.people} if worksheet else set()
     systems = {worksheet.lms} if worksheet else {person.lms for person in people} - {""}
     for person in people:
         before = person.full_name, person.lms, person.feedback_path
         person.full_name = names.get(person.student, person.full_name)
-        is_listed = any(row.id == person.student for row in worksheet.people) if worksheet and not person.lms else True
-        if not person.lms and len(systems) == 1 and person.student.isdigit() and is_listed:
+        is_listed = person.student in listed if worksheet else person.student.isdigit()
+        if not person.lms and len(systems) == 1 and is_listed:
             (person.lms,) = systems
-            person.feedback_path = moodle.page_for(person.shown_name, person.student) * (person.lms == moodle.NAME)
+            if person.lms == moodle.NAME:
+                person.feedback_path = moodle.page_for(person.shown_name, person.student)
         if before != (person.full_name, person.lms, person.feedback_path):
             store.save(person)
 

@@ -17,7 +17,7 @@ Kind = TypeVar("Kind")
 _adapter: Any = cache(TypeAdapter)
 
 
-class DamagedFile(Exception):
+class DamagedFile(AutograderError):
     """A stored file is not what was written."""
 
 
@@ -33,12 +33,15 @@ def _as_json(value: Any) -> Any:
     return {name: getattr(value, name) for name in value.__dataclass_fields__}
 
 
-def from_text(kind: type[Kind], text: str | bytes, where: object) -> Kind:
-    """What `as_text` wrote."""
+def from_text(kind: type[Kind], text: str | bytes, where: object, oldest: int = FORMAT) -> Kind:
+    """What `as_text` wrote. `oldest` is the first format in which it had today's shape."""
     try:
         document = json.loads(text)
-        if document.get("format", 1) > FORMAT:
+        version = document.get("format", 1)
+        if version > FORMAT:
             raise AutograderError(f"{where} was written by a newer classeval. Upgrade this one to read it.")
+        if version < oldest:
+            raise ValueError("no such file was written in that format")
         value: Kind = _adapter(kind).validate_python(document)
     except (ValueError, TypeError, AttributeError, RecursionError):
         raise DamagedFile(f"{where} is damaged") from None
@@ -50,6 +53,6 @@ def write(path: Path, value: object) -> None:
     files.write(path, as_text(value))
 
 
-def read(kind: type[Kind], path: Path) -> Kind | None:
+def read(kind: type[Kind], path: Path, oldest: int = FORMAT) -> Kind | None:
     """What `write` stored there, if anything."""
-    return from_text(kind, path.read_bytes(), path) if path.is_file() else None
+    return from_text(kind, path.read_bytes(), path, oldest) if path.is_file() else None

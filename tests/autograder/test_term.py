@@ -362,6 +362,23 @@ def test_results_that_hold_lost_marks_are_not_overwritten(quiz, week, marked):
     assert week()["102"]["score"] == marked["102"]["score"]
 
 
+def test_a_file_that_is_valid_json_and_not_ours_is_damage_too(quiz, marked):
+    write_files(quiz, {".autograder/quiz/class.json": "{}"})
+    graded = export(quiz)
+    assert graded.rows == marked.rows and "class.json is damaged. It has been restored" in graded.problems[-1]
+
+
+def test_a_team_is_adjusted_as_a_team(quiz, solved_quiz, tmp_path):
+    sheet = "Identifier,Full name,Status,Group,Grade,Maximum grade\n"
+    sheet += f"Participant 8,Ada,{ON_TIME} - 2 days late,Owls,,10\nParticipant 9,Ben,{ON_TIME} - 2 days late,Owls,,10\n"
+    write_files(tmp_path, {"w.csv": sheet, "d.zip": zipped({"Owls_7_assignsubmission_file/quiz.ipynb": solved_quiz})})
+    adjusted(quiz, late_penalty=10)
+    assert grade(quiz, tmp_path / "d.zip", worksheet=tmp_path / "w.csv")["7"]["score"] == "7"
+    with pytest.raises(AutograderError, match=r"Ben is graded with Owls \(7\)"):
+        adjusted(quiz, "Ben", extend=1)
+    assert [row["Grade"] for row in adjusted(quiz, "Owls", extend=1).table("worksheet.csv")] == ["8.00", "8.00"]
+
+
 def test_a_newer_format_is_refused(quiz, week):
     path = quiz / ".autograder/quiz/people/101.json"
     path.write_text(path.read_text().replace('"format": 2', '"format": 3'))
