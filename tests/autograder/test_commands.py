@@ -22,13 +22,19 @@ def test_help_imports_nothing_heavy(tmp_path):
 
 
 def test_the_demo(tmp_path):
-    shown = autograder("demo", cwd=tmp_path, env=os.environ | {"PATH": os.defpath})
+    """With no environment activated. CI names the command that it has installed from the wheel."""
+    command = [os.environ["DEMO_COMMAND"]] if "DEMO_COMMAND" in os.environ else [sys.executable, "-m", "autograder"]
+    shown = subprocess.run(
+        [*command, "demo"], cwd=tmp_path, env=os.environ | {"PATH": os.defpath}, capture_output=True, text=True
+    )
     assert shown.returncode == 0, shown.stderr
     assert "simulated" in shown.stdout and shown.stdout.index("worksheet.csv") < shown.stdout.index("feedback.zip")
     graded = Graded(tmp_path / "demo", "homework5")
     assert {row["status"] for row in graded.rows.values()} == {"graded", "needs_marking", "unreadable", "missing"}
     assert len({row["score"] for row in graded.rows.values()}) > 15
     assert len(graded.pages()) == 30
+    with zipfile.ZipFile(graded.results / "handout.zip") as handout:
+        assert sum(name.endswith((".ipynb", ".csv")) for name in handout.namelist()) == 9
     assert [row["Grade"] and float(row["Grade"]) for row in graded.table("worksheet.csv")] == [
         row["score"] and float(row["score"]) for row in graded.rows.values()
     ]

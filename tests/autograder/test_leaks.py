@@ -6,7 +6,6 @@ import html
 import io
 import json
 import re
-import shutil
 import tarfile
 import zipfile
 
@@ -32,7 +31,7 @@ from support import (
 from autograder import grade_class
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.release.handout import build_handout
+from autograder.release.handout import build_handout, contents
 from autograder.release.leaks import find_leaks
 from autograder.release.masters import draft_master, files_for_students
 from autograder.settings import add_our_steps
@@ -130,14 +129,16 @@ def test_harmless_files_pass_and_histories_stay_behind(tmp_path, blank_quiz):
     assert leaks_of(tmp_path, {"quiz.ipynb": ILLUSTRATED} | harmless | histories) == []
 
 
-def test_homework5_is_checked_with_its_lessons_and_listed(homework):
-    shown = autograder("release", cwd=homework).stdout
-    assert re.search(r"(?s)holds:.*classeval/ \(\d+ files\).*data/spam.csv.*notebooks/homework5.ipynb", shown)
-    handout = (homework / "results/homework5/handout.zip").read_bytes()
-    shutil.copy(homework / "marking/homework5.py", homework / "source/homework5/slips.txt")
-    with pytest.raises(AutograderError, match=r"marking file can be read in notebooks/slips\.txt"):
-        grade_class.release(Course(homework), "homework5")
-    assert (homework / "results/homework5/handout.zip").read_bytes() == handout
+def test_the_finished_handout_is_checked_and_listed(quiz, released_homework):
+    assert "holds:\n  quiz.ipynb\n  table.csv\n" in autograder("release", cwd=quiz).stdout
+    listed = "\n".join(contents(released_homework / "results/homework5/handout.zip"))
+    assert re.search(r"(?s)classeval/ \(\d+ files\).*data/spam.csv.*notebooks/homework5.ipynb", listed)
+    handout = (quiz / "results/quiz/handout.zip").read_bytes()
+    marking = (released_homework / "marking/homework5.py").read_bytes()
+    write_files(quiz, {"marking/quiz.py": marking, "source/quiz/slips.txt": marking})
+    with pytest.raises(AutograderError, match=r"marking file can be read in slips\.txt"):
+        grade_class.release(Course(quiz), "quiz")
+    assert (quiz / "results/quiz/handout.zip").read_bytes() == handout
 
 
 def test_grading_an_unreleased_course_writes_no_handout_that_leaks(tmp_path, solved_quiz):

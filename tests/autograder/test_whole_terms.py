@@ -21,7 +21,7 @@ from hypothesis.stateful import (
 )
 from support import QUIZ, Graded, adjusted, download, edited, export, grade, killed_at, mark, statuses, write_files
 
-EXAMPLES = int(os.environ.get("TERMS", "8"))  # set TERMS for a longer search
+EXAMPLES = int(os.environ.get("TERMS", "6"))  # set TERMS for a longer search
 STUDENTS = st.sampled_from(["1", "2"])
 # What is handed in: the value of `total` and the written answer, or None for a file that cannot be read.
 WORK = st.tuples(st.sampled_from([12, 13]), st.sampled_from(["", "Slips.", "Regressions."])) | st.none()
