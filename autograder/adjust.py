@@ -127,7 +127,11 @@ def _wanted(
             (person, replace(old, when=now(), undone=True)) for old in standing((person or store.shared).adjustments)
         ]
     _check(request, person)
-    wanted = [(person, one("excuse", 1, name)) for text in request.excuse for name in _questions(assignment, text)]
+    gone = in_force((person or store.shared).adjustments, "excuse").keys() - assignment.questions.keys()
+    wanted = []
+    for text in request.excuse:
+        to_undo = [name for name in gone if request.undo and text in (name, name.partition("/")[2])]
+        wanted += [(person, one("excuse", 1, name)) for name in to_undo or _questions(assignment, text)]
     for _, excusal in wanted if person and request.undo else ():
         if excusal.subject in in_force(store.shared.adjustments, "excuse"):
             raise AutograderError(f"{excusal.subject} is excused for everyone. To undo that, name no student.")

@@ -12,7 +12,7 @@ _BITMAPS = ("image/png", "image/jpeg", "image/gif", "image/webp")
 PASTED = re.compile(r"data:([\w.+-]+/[\w.+-]+);base64,([A-Za-z0-9+/=]++)")
 _TARGET = r"""data:[\w.+/-]+;base64,[A-Za-z0-9+/=]++|attachment:(?:[^()"<>\n]|\([\w ]*\)){1,300}"""
 _PICTURE = re.compile(
-    rf"""!\[[^\]\n]{{0,300}}\]\(<?({_TARGET})>?(?: *"[^"\n]{{0,300}}")?\)"""
+    rf"""!\[[^\[\]\n]{{0,300}}\]\(<?({_TARGET})>?(?: *"[^"\n]{{0,300}}")?\)"""
     rf"""|<img\b[^<>]{{0,300}}?src=["']({_TARGET})["'][^<>]{{0,300}}>"""
     r"|(data:image/[\w.+-]+;base64,[A-Za-z0-9+/=]++)"
 )

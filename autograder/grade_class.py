@@ -15,7 +15,7 @@ from autograder.lms.sheet import Columns, Worksheet
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Attempt, Person
 from autograder.model.submission import Submission, label, safe_id
-from autograder.publish.changes import changes_csv, note_changes
+from autograder.publish.changes import changes_csv, note_changes, rescaling
 from autograder.publish.results import Published, publish
 from autograder.release.prepare import current_assignment, prepare
 from autograder.repair.survey import require_this_assignment
@@ -57,6 +57,8 @@ def grade_class(course: Course, name: str, source: Path | None, options: Options
             require_this_assignment(source, submissions, assignment)
         given = roster.choose_worksheet(store.folder, options.worksheet, options.columns)
         worksheet = _checked(given, name, options, submissions)  # now, so that a bad one fails before the long part
+        if source and source.is_file() and worksheet:
+            roster.require_known(store, worksheet, submissions)
         arrived = _take_in(course, assignment, store, source, submissions, strays)
         if not any(person.attempts for person in store.people.values()) and not source:
             raise AutograderError(
@@ -95,6 +97,10 @@ def open_graded(course: Course, name: str, *, may_be_new: bool = False) -> tuple
         with Runner(course, name, Limits.of(course.config), "if possible") as runner:
             assignment = current_assignment(course, name, runner)
     store = open_store(course, name)
+    if assignment is None and any(person.history for person in store.people.values()):
+        raise AutograderError(
+            f"The key and the results are missing from {store.folder}. `autograder grade` makes them again."
+        )
     if assignment is None or not (store.people or may_be_new):
         raise AutograderError(f"{name} has not been graded yet. Start with: autograder grade SUBMISSIONS")
     if not is_registered(course, assignment):
@@ -111,16 +117,16 @@ def publish_class(course: Course, assignment: Assignment, store: Store, workshee
     """Work out every grade, write the results, and then record what has changed."""
     grades = synchronise(course, assignment, store)
     published = publish(course.results(assignment.name), assignment, store, grades, worksheet)
+    published.problems += rescaling(grades, assignment) + store.mended
     lengths = {person.id: len(person.history) for person in store.people.values()}
     changed = note_changes(grades, assignment)
     for person in changed:
         store.save(person)
     if changed:
         save_copies(course, assignment.name, changed)
-    files.write(published.folder / "changes.csv", changes_csv(store.people.values()))
+    files.write(published.folder / "changes.csv", changes_csv([*store.people.values(), *store.excluded.values()]))
     news = [(person, one) for person in changed for one in person.history[lengths.get(person.id, 0) :]]
     published.changes = [(person, change) for person, change in news if change.why]
-    published.problems += store.mended
     return published
 
 

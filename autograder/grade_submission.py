@@ -65,6 +65,10 @@ class Grader:
         result = Result(self._assignment.digest, self.limits, "scored" if repaired.notebooks else "unreadable", notes)
         graded = Graded(result, own_files | repaired.originals, file_notes=notes + doubts)
         if repaired.notebooks:
+            result.absent = [name for name in repaired.notebooks if f"{name}.ipynb" not in repaired.originals]
+            has_answer_cells = any(slot.is_answer for master in self._assignment.masters for slot in master.slots)
+            if attempt.number > 1 and has_answer_cells and not repaired.answered_copies:
+                result.notes.append("This attempt holds no answers: it may be the blank notebook.")
             self._score(graded, student, repaired, doubts)
         return graded
 

@@ -28,10 +28,12 @@ def run(scratch: Path, students: int, seed: int) -> None:
             receive(store, submission, download.name)
     download, worksheet = simulated_download(course, students, seed)
     grade = ("grade", download, "--worksheet", worksheet)
-    run_command("autograder", *grade, cwd=course)
-    baseline = _first_releases_rerun(scratch, grade)
+    first = run_command("autograder", *grade, cwd=course)
+    their_first, baseline = _first_release(scratch, grade)
 
-    heading(f"{students:,} students, three attempts each", "Time", "Of 0.1.0's rerun")
+    heading(f"{students:,} students, three attempts each", "Time", "Ratio")
+    memory = f"grader {first.own_mb:.0f} MB"
+    row("`grade`, the first time", duration(first.seconds), f"{first.seconds / their_first:.0%} of 0.1.0's; {memory}")
     row("Release 0.1.0, one attempt each: `grade` again, unchanged", duration(baseline), "")
     commands = {
         "`grade` again, unchanged": [grade] * REPEATS,
@@ -41,11 +43,11 @@ def run(scratch: Path, students: int, seed: int) -> None:
     }
     for name, runs in commands.items():
         seconds = min(run_command("autograder", *words, cwd=course).seconds for words in runs)
-        row(name, duration(seconds), f"{seconds / baseline:.0%}")
+        row(name, duration(seconds), f"{seconds / baseline:.0%} of 0.1.0's rerun")
 
 
-def _first_releases_rerun(scratch: Path, grade: tuple[object, ...]) -> float:
-    """Its code comes from this repository's history."""
+def _first_release(scratch: Path, grade: tuple[object, ...]) -> tuple[float, float]:
+    """The seconds of its first run, and of a rerun. Its code comes from this repository's history."""
     code, course = scratch / "first-release", scratch / "first-release-course"
     archive = subprocess.run(
         ["git", "archive", FIRST_RELEASE], cwd=Path(__file__).parents[1], capture_output=True, check=True
@@ -54,5 +56,6 @@ def _first_releases_rerun(scratch: Path, grade: tuple[object, ...]) -> float:
         tar.extractall(code, filter="data")
     command = ("env", f"PYTHONPATH={code}", sys.executable, "-m", "autograder")
     run_command(*command, "init", course, cwd=scratch)
-    run_command(*command, *grade, cwd=course)
-    return min(run_command(*command, *grade, cwd=course).seconds for _ in range(REPEATS))
+    run_command(*command, "release", cwd=course)
+    first = run_command(*command, *grade, cwd=course).seconds
+    return first, min(run_command(*command, *grade, cwd=course).seconds for _ in range(REPEATS))

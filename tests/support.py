@@ -169,9 +169,9 @@ def killed_at(moment):
 def run_in_this_process(patch):
     """For tests of what is remembered, which play many commands: the quiz's cells need no worker."""
 
-    def run(runner, notebooks, *_):
+    def run(steps):
         outcomes, names = [], {}
-        for step in notebooks[0]:
+        for step in steps:
             try:
                 exec(step.source, names)
                 outcomes.append(Outcome())
@@ -179,10 +179,11 @@ def run_in_this_process(patch):
                 shown = {"output_type": "error", "ename": type(error).__name__, "evalue": "", "traceback": []}
                 setbacks = [Setback(1, "import", skipped=True)] if isinstance(error, ImportError) else []
                 outcomes.append(Outcome([] if setbacks else [shown], setbacks=setbacks))
-        return [outcomes]
+        return outcomes
 
-    for name, replacement in {"warm_up": lambda _: None, "start": lambda _: None, "_run": run}.items():
-        patch.setattr(Runner, name, replacement)
+    patch.setattr(Runner, "warm_up", lambda _: None)
+    patch.setattr(Runner, "start", lambda _: None)
+    patch.setattr(Runner, "_run", lambda _, notebooks, *rest: list(map(run, notebooks)))
 
 
 def mark(root, student, grade_id, score, comment=None, name="quiz"):

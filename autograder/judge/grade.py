@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from autograder.judge.lateness import Lateness, LatePlugin, lateness_of
+from autograder.judge.lateness import Lateness, LatePlugin, duration, lateness_of
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Attempt, Mark, Person, Result, Scored, Shared, in_force
 from autograder.model.grade import Grade, QuestionGrade, points
@@ -45,12 +45,36 @@ def work_out(
     grade = Grade(person, "graded", attempt, result, questions, told=_about_attempts(person, attempt, results))
     earned = _add_up(grade, assignment)
     _charge(grade, lateness_of(person, attempt, shared, plugin), earned, assignment)
+    for doubt in _doubts(grade, excused.keys() - questions.keys()):
+        grade.status = "needs_marking"
+        grade.staff_notes.append(doubt)
+    if later := person.unmatched_status:
+        grade.staff_notes.append(
+            f"Moodle has a later submission, {duration(later.seconds_late or 0)} late. Its files have not been graded, "
+            "or are those of an attempt that was already here."
+        )
     if waiting := {name: one for name, one in questions.items() if one.pending}:
         grade.status = "needs_marking"
         titles = assignment.titles
         grade.staff_notes += result.staff_notes
         grade.staff_notes += [f"{titles[name]}: {one.reminder}" for name, one in waiting.items() if one.reminder]
     return grade
+
+
+def _doubts(grade: Grade, excused_but_gone: set[str]) -> list[str]:
+    """What only the instructor can settle, with `adjust`."""
+    assert grade.attempt and grade.result
+    doubts = [
+        f"{question} is excused, but is no longer a question. Undo that, and excuse any that has taken its place."
+        for question in sorted(excused_but_gone)
+    ]
+    is_chosen = in_force(grade.person.adjustments, "attempt").get("") == grade.attempt.number
+    if grade.result.absent and grade.attempt.number > 1 and not is_chosen:
+        doubts.append(
+            f"An earlier attempt may have {grade.result.absent[0]}.ipynb. Grade a folder with all of the notebooks, or "
+            "choose an attempt with `autograder adjust`."
+        )
+    return doubts
 
 
 def _question(out_of: float, scored: Scored, marks: list[Mark], attempt: int, excused: bool) -> QuestionGrade:
@@ -78,8 +102,8 @@ def _misfit(mark: Mark, out_of: float, scored: Scored) -> str:
         return ""
     if mark.score and mark.out_of != out_of:
         return f"The question is now worth {points(out_of)}."
-    if mark.score > out_of:
-        return f"The mark is above the question's {points(out_of)} points; use extra credit for that."
+    if not 0 <= mark.score <= out_of:
+        return f"A mark must be from 0 to {points(out_of)}; use extra credit for anything else."
     if scored.score is not None and scored.score > mark.score and scored.score != mark.auto:
         return f"The automatic score is now {points(scored.score)}, which is above the typed one."
     return ""
@@ -100,7 +124,8 @@ def _about_attempts(person: Person, attempt: Attempt, results: Results) -> list[
         return [f"{which}, as chosen by the instructor."]
     newest = results(person.attempts[-1])
     if newest and newest.state == "unreadable":
-        return [" ".join([f"{which}, because the newest cannot be read:", *newest.notes])]
+        causes = [note for note in newest.notes if note not in person.attempts[-1].notes] or newest.notes
+        return [" ".join([f"{which}, because the newest cannot be read:", *causes])]
     return [f"{which}."]
 
 

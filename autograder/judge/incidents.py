@@ -47,7 +47,8 @@ def describe_setback(cell: Placed, setback: Setback) -> str:
     if cell.is_test and cell.slot:
         return f"Some code failed under the test for “{cell.slot.title or cell.slot.grade_id}”, {because}"
     line = pycode.line_at(cell.source, setback.line)[:80]
-    return f"The line “{line}” {'was skipped' if setback.skipped else 'did not work'}, {because}"
+    which = "Part of the line" if ";" in line else "The line"
+    return f"{which} “{line}” {'was skipped' if setback.skipped else 'did not work'}, {because}"
 
 
 def run_doubts(cells: list[Placed], outcomes: list[Outcome]) -> list[str]:

@@ -54,7 +54,8 @@ class Lateness:
             said.append(f"An extension of {duration(self.extension)} was granted.")
         if penalty:
             rule = f", at {points(self.percent)}% of the maximum for each started day" if self.percent else ""
-            said.append(f"Late: {points(penalty)} points were taken off{rule}.")
+            taken = "1 point was" if points(penalty) == "1" else f"{points(penalty)} points were"
+            said.append(f"Late: {taken} taken off{rule}.")
         return said
 
 

@@ -120,6 +120,7 @@ def _understand(table: Rows, ids: list[str], id_column: int, columns: Columns) -
             is_locked,
             is_draft=any(_DRAFT.search(plain(row[column])) for column in statuses),
             seconds_late=_seconds_late(row[statuses[0]]) if statuses else None,
+            submitted=dict(zip(headings, row, strict=True)).get("lastmodifiedsubmission", "").strip(" -"),
         )
         for index, (student, row, is_locked) in enumerate(zip(ids, body, _locks(table, maximum), strict=True), 1)
     ]

@@ -32,6 +32,7 @@ class Row:
     is_locked: bool | None = False  # None if the worksheet's word for that is not one that we know
     is_draft: bool = False
     seconds_late: float | None = None  # None if the row does not say, or says it in words that we do not know
+    submitted: str = ""  # when, as the LMS wrote it
 
     @property
     def label(self) -> str:

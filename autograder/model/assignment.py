@@ -80,6 +80,7 @@ class Assignment:
     digest: str
     masters: list[Master]
     reread: dict[str, str] = field(default_factory=dict)  # by nbgrader id
+    warnings: list[str] = field(default_factory=list)  # what `release` would refuse, and grading has gone on with
 
     @cached_property
     def questions(self) -> dict[str, Slot]:

@@ -44,6 +44,7 @@ class LmsStatus:
 
     seconds_late: float | None  # None if that could not be read
     is_draft: bool = False
+    submitted: str = ""  # when, as the LMS wrote it
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Result:
     state: Literal["scored", "unreadable", "failed"]
     notes: list[str] = field(default_factory=list)  # for the student and the instructor
     staff_notes: list[str] = field(default_factory=list)
+    absent: list[str] = field(default_factory=list)  # the notebooks that were not handed in
     questions: dict[str, Scored] = field(default_factory=dict)
     notebooks: dict[str, str] = field(default_factory=dict)  # the hash of each autograded notebook, by name
     files: dict[str, str] = field(default_factory=dict)  # the hash of each file that belongs in submitted/, by path
@@ -149,6 +151,7 @@ class Person:
     seen: dict[str, int] = field(default_factory=dict)  # the attempt that each set of files is, by its hash
     filed: tuple[int, str] = (0, "")  # the attempt that is in submitted/, and that folder's hash
     statuses: dict[int, LmsStatus] = field(default_factory=dict)  # by attempt
+    unmatched_status: LmsStatus | None = None  # of a later submission, whose files we have not seen as new
     timestamps: dict[int, datetime] = field(default_factory=dict)  # nbgrader's, in UTC, by attempt
     extension: float = 0  # seconds, granted in nbgrader's gradebook
     marks: list[Mark] = field(default_factory=list)

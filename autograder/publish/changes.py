@@ -32,6 +32,15 @@ def note_changes(grades: list[Grade], assignment: Assignment) -> list[Person]:
     return changed
 
 
+def rescaling(grades: list[Grade], assignment: Assignment) -> list[str]:
+    """A new maximum moves every grade in the LMS, even where the points stay. Ask before `note_changes`."""
+    was = {one.person.basis.out_of for one in grades if one.person.basis and one.score is not None}
+    return [
+        f"The maximum went from {points(old)} to {points(assignment.max_score)}, so every student's share has changed."
+        for old in sorted(was - {assignment.max_score})
+    ]
+
+
 def _why(old: Basis | None, grade: Grade, assignment: Assignment) -> str:
     new = grade.basis(assignment.max_score)
     reasons = []
@@ -41,7 +50,8 @@ def _why(old: Basis | None, grade: Grade, assignment: Assignment) -> str:
         if old.out_of != new.out_of:
             reasons.append(f"The maximum went from {points(old.out_of)} to {points(new.out_of)}.")
         reasons += _moves("Regraded", old.automatic, new.automatic, assignment)
-        reasons += _moves("Marked", old.marked, new.marked, assignment) if grade.score is not None else []
+        if grade.score is not None and any(change.after is not None for change in grade.person.history):
+            reasons += _moves("Marked", old.marked, new.marked, assignment)
     if old and new:
         titles = assignment.titles
         reasons += [f"Excused: {titles.get(name, name)}." for name in new.excused if name not in old.excused]
@@ -49,14 +59,16 @@ def _why(old: Basis | None, grade: Grade, assignment: Assignment) -> str:
         if points(old.penalty) != points(new.penalty):
             reasons.append(f"The late penalty went from {points(old.penalty)} to {points(new.penalty)}.")
     if grade.score is None:
-        reasons.append("Not final. " + (" ".join(grade.staff_notes) or f"Its status is {grade.status}."))
-    return " ".join(reasons) or "Final, with nothing left waiting."
+        waiting = "; ".join(assignment.titles[name] for name, one in grade.questions.items() if one.pending)
+        why = grade.staff_notes or ([f"Waiting for a marker: {waiting}."] if waiting else grade.student_notes)
+        reasons += ["Not final.", *why]
+    return " ".join(reasons) or "Nothing is left waiting for a marker."
 
 
 def _moves(what: str, old: dict[str, float | None], new: dict[str, float | None], assignment: Assignment) -> list[str]:
     titles = assignment.titles
     moves = [
-        f"{titles.get(name, name)} from {points(old.get(name)) or 'none'} to {points(new.get(name)) or 'none'}"
+        f"“{titles.get(name, name)}” from {points(old.get(name)) or 'none'} to {points(new.get(name)) or 'none'}"
         for name in old | new
         if old.get(name) != new.get(name)
     ]

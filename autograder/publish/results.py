@@ -32,7 +32,7 @@ def publish(
 ) -> Published:
     """Everything but changes.csv, which can only be written once these are out."""
     strays = [f"{stray}." for listed in store.shared.strays.values() for stray in listed]
-    problems = list(dict.fromkeys(strays))
+    problems = assignment.warnings + list(dict.fromkeys(strays))
     if worksheet:
         handed_in = [one for one in grades if one.attempt]
         matching = match(worksheet, [one.person for one in handed_in])
@@ -42,7 +42,7 @@ def publish(
         # Someone with nothing handed in is known to us if they have an adjustment, or a score from plain nbgrader.
         absent = {one.person.student: one for one in grades if not one.attempt}
         listed = {row.id: Grade(Person(row.id, full_name=row.name), "missing") for row in matching.missing}
-        grades = handed_in + list((listed | absent).values())
+        grades = handed_in + [one for student, one in (listed | absent).items() if student not in store.excluded]
     problems += write_feedback(folder / "feedback.zip", store, assignment, grades)
     files.write(folder / "grades.csv", tables.grades_csv(grades, assignment))
     files.write(folder / "report.html", report_html(grades, assignment, problems))

@@ -52,5 +52,7 @@ def _comment(one: Grade, assignment: Assignment) -> str:
         for question, title in assignment.titles.items()
         if (comment := one.questions[question].comment)
     ]
-    summary = f"{points(one.score)} of {points(assignment.max_score)} points. Your feedback file has the details."
+    summary = (
+        f"{points(round(one.score, 2))} of {points(assignment.max_score)} points. Your feedback file has the details."
+    )
     return "\n".join([summary, *one.told, *said])

@@ -13,7 +13,7 @@ from autograder.model.assignment import Slot
 from autograder.release.masters import Draft
 from autograder.release.reading import Reader
 
-_MARKER = re.compile(r"(?im)^[^\w\n]{0,40}(begin|end)[ _-]*(solutions?|hidden[ _-]*tests?|mark[ _-]*scheme)[^\w\n]*$")
+_MARKER = re.compile(r"(?im)^[^\w\n]{0,40}(begin|end)[ _-]*(solu\w*|hid\w*([ _-]*tes\w*)?|mark[ _-]*scheme)[^\w\n]*$")
 _LINKED_PICTURE = re.compile(r"""!\[[^\]\n]*\]\(<?([^)"<>\n]+)|<img\b[^<>]*?src=["']([^"']+)""")
 _WRITES_FILE = re.compile(r"""\.(?:save\w*|to_\w+)\( *["']([^"']+)|\bopen\( *["']([^"']+)["'], *(?:mode=)?["']w""")
 _PHRASE_END = r"\n|[.!?] |\]\([^()]*\)"  # an export drops a link's address and a list's numbers
@@ -50,7 +50,15 @@ def find_leaks(handout: bytes, drafts: list[Draft], marking_file: Path, course_m
             leak = f"{sight.place} is written by the solution to {owner}. Delete it from the source folder."
         if leak:
             leaks.setdefault(sight.place, leak)
-    return list(leaks.values())
+    return [*leaks.values(), *_unopened_regions(drafts)]
+
+
+def _unopened_regions(drafts: list[Draft]) -> Iterator[str]:
+    """nbgrader drops an END line without a word, and hands out all that its misspelt BEGIN line was to hide."""
+    for slot, solution in _solved_slots(drafts):
+        for region in ("HIDDEN TESTS", "MARK SCHEME"):
+            if solution.count(f"END {region}") > solution.count(f"BEGIN {region}"):
+                yield f"{slot.grade_id or 'A cell'} has END {region} with no BEGIN {region}, so students would see it all."
 
 
 def _leak_in(place: str, text: str, secrets: list[_Secret], fewest_lines: int) -> str:

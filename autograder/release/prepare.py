@@ -16,6 +16,7 @@ from autograder.release.masters import draft_master, files_for_students, write_r
 from autograder.release.reference import Reference
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
+from autograder.store.autograded import read_cells
 from autograder.store.cells import is_registered, register
 from autograder.store.folder import load_assignment, save_assignment
 from autograder.store.migration import migrate
@@ -71,9 +72,13 @@ def _require_no_stray_notebook(course: Course, assignment: Assignment, *, hand_o
                 f"Move the one that you do not want out of {folder}."
             )
     for master in [] if hand_out else graded:
-        if not (course.folder("release", assignment.name) / f"{master.name}.ipynb").is_file():
+        released = course.folder("release", assignment.name) / f"{master.name}.ipynb"
+        given = {cell.get("metadata", {}).get("nbgrader", {}).get("grade_id") for cell in read_cells(released) or []}
+        new = [slot.grade_id for slot in master.slots if slot.is_answer and slot.grade_id not in given]
+        if new or not released.is_file():
+            what = f"The answer cell {new[0]} of {released.name}" if released.is_file() else released.name
             raise AutograderError(
-                f"{master.name}.ipynb was never released, so no student can have answered it. Move it out of {folder}, "
+                f"{what} was never released, so no student can have answered it. Take it out of {folder}, "
                 "or run `autograder release` if it is meant to count."
             )
 

@@ -109,6 +109,8 @@ class Reference:
         master, problems = run.master, []
         verdicts = judge_tests(master, self._rubric, run.outputs, "")
         in_doubt = tests_in_doubt(run.cells, run.outcomes)
+        # Only a source that passes some of its tests can be taken to have a solution at all.
+        is_solved = any(verdict.score for verdict in verdicts.values())
         setback = stop = first_error = ""
         for cell, outcome in zip(run.cells, run.outcomes, strict=True):
             error = outcome.error
@@ -132,6 +134,10 @@ class Reference:
                     master.faults[name] = f"the reference solution cannot run here either ({trouble})"
                 elif only_wrote:
                     master.faults[name] = "the test writes to stderr for the reference solution too"
+                elif is_solved and error and error["ename"] not in ("AssertionError", "NotImplementedError"):
+                    master.faults[name] = f"it crashes on the reference solution too ({error['ename']})"
+                elif is_solved:
+                    self._assignment.warnings.append(f"Check this before you upload. {problems[-1].rstrip(': ')}")
             first_error = ""
         return problems
 

@@ -60,6 +60,8 @@ def _own_cause(error: BaseException) -> str:
         return "disk" if error.errno == errno.ENOSPC else "machine"
     if type(error).__name__ in ("NobodyThere", "BdbQuit"):
         return "person"
+    if type(error).__name__ in ("PyperclipException", "TclError"):  # no clipboard, no screen
+        return "machine"
     if isinstance(error, AttributeError) and isinstance(error.obj, ModuleType):
         library = error.obj.__name__.partition(".")[0]
         if library in _ABOUT_THE_MACHINE:

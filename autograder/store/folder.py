@@ -27,6 +27,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.people: dict[str, Person] = {}
+        self.excluded: dict[str, Person] = {}  # by the course's configuration
         self.shared = Shared()
         self.mended: list[str] = []  # the damage that was found, and what was done about it
         self.damaged_results: list[str] = []

@@ -41,7 +41,7 @@ def open_store(course: Course, name: str) -> Store:
     for student in set(submitters) - store.people.keys():
         store.people[safe_id(student)] = Person(student)
     for student in course.directory.student_id_exclude.split(","):
-        store.people.pop(student, None)
+        store.excluded[student] = store.people.pop(student, Person(student))
     return store
 
 

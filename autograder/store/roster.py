@@ -1,5 +1,6 @@
 """What a worksheet says about people and their attempts, and the worksheet itself for later commands."""
 
+import difflib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from autograder.lms.matching import match
 from autograder.lms.sheet import Columns, Row, Worksheet
 from autograder.lms.worksheet import parse_worksheet, read_text
 from autograder.model.facts import Attempt, LmsStatus, Person
+from autograder.model.submission import Submission, safe_id
 from autograder.store import stored
 from autograder.store.folder import Store
 
@@ -45,6 +47,19 @@ def remember_worksheet(state: Path, given: GivenWorksheet) -> None:
     stored.write(state / "worksheet.json", given)
 
 
+def require_known(store: Store, worksheet: Worksheet, submissions: list[Submission]) -> None:
+    """One file with the wrong name would become a new student, and leave the real one as they were."""
+    (file, *others), listed = submissions, {row.id: row.label for row in worksheet.people}
+    if others or file.lms or file.student in listed or safe_id(file.student) in store.people:
+        return
+    if any(attempt.lms for person in store.people.values() for attempt in person.attempts):
+        close = difflib.get_close_matches(file.student, listed.values(), 1, 0.3)
+        raise AutograderError(
+            f"{file.student} is nobody's id on the worksheet. Name the file after the student's id"
+            + (f", as in the brackets of {close[0]}." if close else ".")
+        )
+
+
 def take_names(store: Store, worksheet: Worksheet | None) -> None:
     """A file that came from outside the LMS has only an id. The roster gives it a name, and its feedback a way back."""
     people = [person for person in store.people.values() if person.attempts]
@@ -70,22 +85,34 @@ def take_statuses(store: Store, given: GivenWorksheet, worksheet: Worksheet, in_
     people = [person for person in store.people.values() if person.attempts]
     rows = match(worksheet, people).rows
     for person in people:
-        if (own := rows.get(person.student)) and (is_new or not person.statuses):
-            status = _status(own)
-            number = _attempt_meant(person, status, in_download.get(person.id)).number
-            is_known = number in person.statuses
-            if status != person.statuses.get(number) and not (is_known and status == LmsStatus(None)):
-                person.statuses[number] = status
-                store.save(person)
+        if not (own := rows.get(person.student)):
+            continue
+        status, before = _status(own), (dict(person.statuses), person.unmatched_status)
+        if is_new or not person.statuses or status == person.unmatched_status:
+            _take_status(person, status, _attempt_meant(person, status, in_download.get(person.id)))
+        if before != (person.statuses, person.unmatched_status):
+            store.save(person)
     if is_new:
         store.shared.worksheets.append(key)
         store.save_shared()
 
 
+def _take_status(person: Person, status: LmsStatus, attempt: Attempt) -> None:
+    """An extension can make an attempt less late. A row that is later, with another date, is about another submission."""
+    known = person.statuses.get(attempt.number)
+    if known and known.seconds_late is not None and not known.is_draft:
+        if status.seconds_late is None:
+            return
+        if status.seconds_late > known.seconds_late and status.submitted != known.submitted:
+            person.unmatched_status = status
+            return
+    person.statuses[attempt.number], person.unmatched_status = status, None
+
+
 def _status(rows: list[Row]) -> LmsStatus:
     """A team is as late as its least late member, since any of them may hold the extension."""
     known = [row.seconds_late for row in rows if row.seconds_late is not None]
-    return LmsStatus(min(known, default=None), all(row.is_draft for row in rows))
+    return LmsStatus(min(known, default=None), all(row.is_draft for row in rows), rows[0].submitted)
 
 
 def _attempt_meant(person: Person, status: LmsStatus, in_download: Attempt | None) -> Attempt:

@@ -30,6 +30,8 @@ ROOT = Path(__file__).parents[2]
         ({"quiz.ipynb": edited(QUIZ, t1="### begin hidden tests\nassert True")}, "would reach students"),
         ({"quiz.ipynb": edited(QUIZ, intro=after(solution("", "x = 1")))}, "non-solution cell"),
         ({"quiz.ipynb": edited(QUIZ, t1=lambda cell: [cell, cell | {"id": "again"}])}, "Duplicate grade id"),
+        ({"quiz.ipynb": edited(QUIZ, t1="### BEGIN HIDEN TESTS\nassert True\n### END HIDDEN")}, "would reach students"),
+        ({"quiz.ipynb": edited(QUIZ, t1="### BEGN HIDDEN TESTS\nassert True\n### END HIDDEN TESTS")}, "with no BEGIN"),
         ({"quiz.ipynb": "{"}, "cannot use"),
     ],
 )

@@ -27,6 +27,7 @@ LINES = {
     "unused-import": "import plotly_or_the_like.express as px",
     "socket": "import socket\nline = socket.socket()",
     "pool": "import multiprocessing\npool = multiprocessing.Pool(2)",
+    "screen": "class TclError(Exception): pass\nraise TclError('no display')",
     "input": "name = input('Your name?')",
     "old-numpy": "import numpy as np\narea = np.trapz_of_old([1, 2])",
 }

@@ -12,16 +12,20 @@ from support import (
     UNCONFINED,
     Graded,
     adjusted,
+    after,
     autograder,
+    code,
     download,
     edited,
     export,
     grade,
     killed_at,
     mark,
+    notebook_of,
     statuses,
     stock,
     stripped,
+    tagged,
     write_files,
     zipped,
 )
@@ -95,6 +99,8 @@ def test_a_mark_comes_back_with_its_answer(quiz, week, solved_quiz):
     assert (graded["101"]["score"], in_gradebook(quiz, "101")) == ("6.5", 6.5)
     assert "Say more." in graded.table("worksheet.csv")[0]["Feedback comments"]
     assert adjusted(quiz, "101", attempt=3)["101"]["score"] == "10"
+    mark(quiz, "101", "why", 0)
+    assert changes(export(quiz))[-1] == ("101", "10", "9", "Marked: “Why” from 1 to 0.")
 
 
 def test_an_older_attempt_is_run_when_it_is_chosen(quiz, week, solved_quiz):
@@ -166,6 +172,62 @@ def test_a_replacement_does_not_inherit_the_time_of_the_first_file(quiz, week, s
     assert [row["score"] for row in export(quiz, fresh).rows.values()] == expected
     assert [row["score"] for row in week().rows.values()] == expected
     assert adjusted(quiz, "101", attempt=1)["101"]["score"] == "9"
+
+
+def test_a_later_submission_does_not_make_an_earlier_attempt_late(quiz, solved_quiz, tmp_path):
+    def sheet(name, status, when):
+        header = "Identifier,Full name,Status,Grade,Maximum grade,Last modified (submission)"
+        return write_files(tmp_path, {name: f"{header}\nParticipant 1,Student 1,{status},,10,{when}"}) / name
+
+    first = download(tmp_path / "1.zip", {1: edited(solved_quiz, root="")})
+    adjusted(quiz, late_penalty=10)
+    grade(quiz, first, worksheet=sheet("1.csv", ON_TIME, "Monday"))
+    fresh = sheet("2.csv", f"{ON_TIME} - 2 days late", "Friday")
+    for row in (export(quiz, fresh)["1"], grade(quiz, first, worksheet=fresh)["1"]):
+        assert row["score"] == "5" and "Moodle has a later submission, 2 days late" in row["note"]
+    row = grade(quiz, download(tmp_path / "2.zip", {1: solved_quiz}), worksheet=fresh)["1"]
+    assert row["score"] == "7" and "later submission" not in row["note"]
+    assert export(quiz, sheet("3.csv", f"{ON_TIME} - 1 day late", "Friday"))["1"]["score"] == "8"
+
+
+def test_a_file_named_after_nobody_is_refused(quiz, week, solved_quiz):
+    with pytest.raises(AutograderError, match=r"nobody's id.*Student 102 \(102\)"):
+        hand_in(quiz, "Student 102.ipynb", solved_quiz)
+    assert list(export(quiz).rows) == ["101", "102", "103"]
+
+
+def test_a_resubmission_that_lacks_work_is_pointed_out(quiz, week, blank_quiz):
+    assert "may be the blank notebook" in hand_in(quiz, "101.ipynb", blank_quiz)["101"]["note"]
+
+
+def test_one_corrected_notebook_of_two_waits(tmp_path):
+    def part(name, value):
+        test = tagged(code(f"assert {name} == 1"), f"test_{name}", grade=True, locked=True, points=1)
+        return notebook_of([tagged(code(f"{name} = {value}"), name, solution=True), test])
+
+    course = write_files(
+        tmp_path / "course", {f"source/quiz/{name}.ipynb": part(name, 1) for name in ("apples", "pears")}
+    )
+    write_files(tmp_path / "in/ada", {"apples.ipynb": part("apples", 1), "pears.ipynb": part("pears", 2)})
+    grade(course, tmp_path / "in")
+    row = hand_in(course, "ada.ipynb", part("pears", 1))["ada"]
+    assert row["score"] == "" and "An earlier attempt may have apples.ipynb" in row["note"]
+    assert adjusted(course, "ada", attempt=2)["ada"]["status"] == "graded"
+
+
+def test_an_excusal_is_not_dropped_when_its_question_is_renamed(quiz, week):
+    adjusted(quiz, "102", excuse=["t3"])
+    write_files(quiz, {"source/quiz/quiz.ipynb": json.dumps(QUIZ).replace('"t3"', '"roots"')})
+    assert "quiz/t3 is excused, but is no longer a question" in week()["102"]["note"]
+    adjusted(quiz, "102", excuse=["roots"])
+    assert adjusted(quiz, "102", excuse=["t3"], undo=True)["102"]["score"] == "8.3333"
+
+
+def test_a_mended_test_with_a_typing_error_gives_no_zeros(quiz, week):
+    write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, t2="assert totl == 12", t1=worth(1))})
+    assert "crashes on the reference solution too" in week()["101"]["note"]
+    write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, t1=worth(1))})
+    assert week().run.published.problems[-1].startswith("The maximum went from 10 to 9")
 
 
 def test_a_courses_own_rule_gets_moodles_lateness(quiz, solved_quiz, tmp_path):
@@ -251,8 +313,9 @@ def test_a_mark_waits_when_its_question_is_worth_less(quiz):
         "",
         "Why: The question is now worth 2. Earlier mark: 5 of 5.",
     )
-    mark(quiz, "ada", "why", 20)
-    assert "above the question's 2 points" in export(quiz)["ada"]["note"]
+    for slip_of_the_finger in (20, -1):
+        mark(quiz, "ada", "why", slip_of_the_finger)
+        assert "must be from 0 to 2" in export(quiz)["ada"]["note"]
     mark(quiz, "ada", "why", 2)
     graded = export(quiz)
     assert graded["ada"]["score"] == "11" and "Good." in graded.page("ada")
@@ -264,6 +327,11 @@ def test_a_mark_waits_when_its_question_is_worth_less(quiz):
         ("quiz-Copy1", edited(QUIZ, t1=None, t2=None), "is a copy of quiz.ipynb"),
         ("old", QUIZ, "is a copy of"),
         ("draft", edited(QUIZ, t1=None, t2=None, t3=None), "draft.ipynb was never released"),
+        (
+            "quiz",
+            edited(QUIZ, why=after(tagged(code("x = 1"), "new", solution=True))),
+            "cell new of quiz.ipynb was never",
+        ),
     ],
 )
 def test_a_stray_notebook_in_the_source_moves_no_grade(quiz, week, name, notebook, told):
@@ -285,7 +353,8 @@ def test_a_mended_key_is_told_and_an_override_below_it_waits(quiz, week, solved_
         ("102", "5", "2"),
         ("103", "7", ""),
     ]
-    assert changes(graded)[-2][3] == "Regraded: Adding up from 3 to 0."
+    assert "does not earn full marks on t2" in graded.run.published.problems[0]
+    assert changes(graded)[-2][3] == "Regraded: “Adding up” from 3 to 0."
     assert "The automatic score is now 3, which is above the typed one. Earlier mark: 1 of 3." in graded["103"]["note"]
 
 
