@@ -1,6 +1,7 @@
 """Take up what people have typed into nbgrader's gradebook, and say what it should show."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
 from nbgrader.api import new_uuid
@@ -67,12 +68,8 @@ def take_up(person: Person, assignment: Assignment, shown: Shown, actual: Rows, 
 
 def _says_the_same(old: Mark, new: Mark, shown: Shown) -> bool:
     """A run that was killed may have taken it up already. Where we do not know what was shown, our own record is better."""
-    same = (old.score, old.extra, old.accepts_auto, old.comments) == (
-        new.score,
-        new.extra,
-        new.accepts_auto,
-        new.comments,
-    )
+    typed = attrgetter("score", "extra", "accepts_auto", "comments")
+    same = typed(old) == typed(new)
     return same and (not shown.notebooks or (old.out_of, old.auto) == (new.out_of, new.auto))
 
 
