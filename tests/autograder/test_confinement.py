@@ -94,7 +94,7 @@ def test_own_children_and_own_files_can_be_handled_under_an_older_landlock(quiz,
     outcomes = run(
         quiz,
         "import os, subprocess; child = subprocess.Popen(['sleep', '99']); child.terminate(); print(child.wait(9))",
-        "print(os.waitid(os.P_PIDFD, os.pidfd_open(subprocess.Popen(['true']).pid), os.WEXITED).si_status)",
+        "child = subprocess.Popen(['true']); print(os.waitid(os.P_PIDFD, os.pidfd_open(child.pid), os.WEXITED).si_status)",
         "import asyncio; child = await asyncio.create_subprocess_exec('sleep', '99'); child.kill(); print(await child.wait())",
         "os.makedirs('a/b'); os.rename('table.csv', 'a/b/t.csv'); os.replace('a/b', 'c'); print(*map(os.listdir, 'ac'))",
     )
