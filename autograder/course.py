@@ -58,6 +58,7 @@ class Course:
         self.directory = CourseDirectory(config=self.config)
         self.root = Path(self.directory.root)
         self.db_url = self._database()
+        self.excluded_students: list[str] = self.directory.student_id_exclude.split(",")
 
     def _database(self) -> URL:
         configured = self.config.CourseDirectory.get("db_url")
@@ -148,7 +149,7 @@ class Course:
             refused = {
                 one: "they are not in the gradebook, and create_student is off" for one in ids if one not in known
             }
-        return refused | dict.fromkeys(self.directory.student_id_exclude.split(","), "")
+        return refused | dict.fromkeys(self.excluded_students, "")
 
     def share_with_group(self, assignment: str) -> None:
         """Honour nbgrader's `groupshared`: other instructors in the folder's group can change what we have written."""

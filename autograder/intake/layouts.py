@@ -17,9 +17,9 @@ def collect(source: Path, course: Course) -> tuple[list[Submission], list[str]]:
     """The submissions in a zip, a folder or one file, and a line for each file that belongs to nobody."""
     entries = list_entries(source, skip=course.root)
     submissions: dict[str, Submission] = {}
-    if not (owners := _lms_owners(entries)):
-        entries = _download_among(entries, source) or entries
-        owners = _lms_owners(entries)
+    owners = _lms_owners(entries)
+    if not owners and (download := _download_among(entries, source)):
+        entries, owners = download, _lms_owners(download)
     if not owners:
         if source.is_file():
             entries = _unwrapped(entries)

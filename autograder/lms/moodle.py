@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from autograder.errors import AutograderError
 from autograder.lms import sheet
 from autograder.lms.sheet import Columns, Posting, Row, Rows, Worksheet, plain
+from autograder.model.facts import DAY
 from autograder.model.submission import Entry, Submission
 
 NAME = "Moodle"
@@ -32,7 +33,7 @@ _MAXIMUM = re.compile(r"max|máx|mass|bestwert|höchst|maks|макс|最大|最�
 _COMMENT = re.compile(r"feedback|[ck]omm?ent|opmerking|коммент|отзыв|コメント|评语|評語")
 _STATUS = re.compile(r"stat|estado|статус|状态|ステータス")
 _DRAFT = re.compile(r"draft|entwurf|borrador|brouillon|bozza|rascunho|concept|wersjarobocza|черновик|下書き|草稿")
-_SECONDS = {"year": 365 * 86_400, "week": 7 * 86_400, "day": 86_400, "hour": 3600, "min": 60, "sec": 1}
+_SECONDS = {"year": 365 * DAY, "week": 7 * DAY, "day": DAY, "hour": 3600, "min": 60, "sec": 1}
 _YES = {"yes", "ja", "sí", "si", "sì", "oui", "sim", "tak", "да", "はい", "是"}
 _NO = {"no", "nein", "non", "não", "nee", "nie", "нет", "いいえ", "否"}
 

@@ -23,10 +23,11 @@ class Member:
 
 def update_zip(path: Path, members: list[Member]) -> None:
     """Afterwards it holds these files and no others."""
-    if _listing(path) == [(member.name, member.made_from) for member in members]:
+    listing = _listing(path)
+    if listing == [(member.name, member.made_from) for member in members]:
         return
     with files.replacing(path) as draft, ExitStack() as stack:
-        old = stack.enter_context(zipfile.ZipFile(path)) if _listing(path) else None
+        old = stack.enter_context(zipfile.ZipFile(path)) if listing else None
         earlier = {entry.comment.decode(): entry for entry in old.infolist()} if old else {}
         new = stack.enter_context(zipfile.ZipFile(draft, "w"))
         packer = stack.enter_context(ThreadPoolExecutor(1))  # compresses one file while the next is being made

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -30,6 +31,11 @@ class _Secret:
     lines: list[str]
     is_prose: bool = False  # an export drops the punctuation of markdown, so only its letters are compared
     results: Collection[str] = ()  # lines that give the answer away on their own
+
+    @cached_property
+    def comparable(self) -> list[tuple[str, bytes]]:
+        """Each line with the form that is searched for, in every file of the handout."""
+        return [(line, _comparable(line, self.is_prose)) for line in self.lines]
 
 
 def find_leaks(handout: bytes, drafts: list[Draft], marking_file: Path, course_material: Collection[str]) -> list[str]:
@@ -65,7 +71,7 @@ def _leak_in(place: str, text: str, secrets: list[_Secret], fewest_lines: int) -
     as_code, as_prose = _comparable(text, is_prose=False), _comparable(text, is_prose=True)
     for secret in secrets:
         seen = as_prose if secret.is_prose else as_code
-        shown = [line for line in secret.lines if _comparable(line, secret.is_prose) in seen]
+        shown = [line for line, sought in secret.comparable if sought in seen]
         is_most = 2 * sum(map(len, shown)) > sum(map(len, secret.lines)) >= 2 * _TELLING
         if len(shown) >= fewest_lines and (is_most or any(line in secret.results for line in shown)):
             return f"{secret.name} can be read in {place}: {shown[0][:100]}"

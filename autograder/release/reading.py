@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from autograder.attachments import PASTED
+from autograder.sandbox.limits import MB
 
 MAX_DEPTH = 8
 MAX_UNPACKED_MB = 2_000
@@ -43,7 +44,7 @@ class Reader:
     """Looks through files, within one budget for all that it unpacks."""
 
     def __init__(self) -> None:
-        self._room = MAX_UNPACKED_MB * 2**20
+        self._room = MAX_UNPACKED_MB * MB
 
     def look(self, place: str, content: bytes, depth: int = 0) -> Iterator[Sight]:
         """All that a file shows. It is known by its content, whatever it is called."""
@@ -80,7 +81,7 @@ class Reader:
 
     def _read(self, file: IO[bytes]) -> bytes:
         content = bytearray()
-        while chunk := file.read(2**20):
+        while chunk := file.read(MB):
             content += chunk
             self._room -= len(chunk)
             if self._room < 0:

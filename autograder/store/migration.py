@@ -30,7 +30,7 @@ from autograder.store.marks import Shown, copy_of, shown_by_others, take_up
 from autograder.store.opening import published_rows, require_no_lost_marks
 
 ORIGIN = "a run of release 0.1.0"
-_HELD = "The points in doubt were passed to a person to check."
+_HELD = "The points in doubt were passed to a person to check."  # as format 1 wrote it
 _SET_ASIDE = re.compile(
     r"(?m)^(.+?): The answer has changed since it was marked\.(?: Earlier mark: (\S+)\.)?(?: Earlier comment: (.*))?$"
 )

@@ -40,7 +40,7 @@ def open_store(course: Course, name: str) -> Store:
     require_no_lost_marks(course, name, {*store.people, *submitters})
     for student in set(submitters) - store.people.keys():
         store.people[safe_id(student)] = Person(student)
-    for student in course.directory.student_id_exclude.split(","):
+    for student in course.excluded_students:
         store.excluded[student] = store.people.pop(student, Person(student))
     return store
 
