@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python>=3.11,<3.15
   - anywidget>=0.9.13
+  - cloudpickle>=3.0
   - filelock>=3.13
   - formulaic>=1.2
   - glum>=3.1

@@ -1,6 +1,5 @@
 """Run every attempt that counts and has no result, several at a time."""
 
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -13,7 +12,7 @@ from autograder.judge.grade import counting_attempt
 from autograder.lms.sheet import Columns
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Attempt, Person, Result
-from autograder.sandbox.runner import Confinement, Runner
+from autograder.sandbox.runner import Confinement, Runner, cores
 from autograder.store import attempts
 from autograder.store.folder import Store
 from autograder.store.mirror import lost_files
@@ -33,10 +32,6 @@ class Options:
     progress: Callable[[int, int], None] = lambda done, total: None
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 Job = tuple[Person, Attempt]
 
 
@@ -52,7 +47,7 @@ class Batch:
     def run(self, asked_for: Iterable[str]) -> None:
         """An attempt that proves unreadable hands over to the one before it, so this may take several rounds."""
         asked_for, people = set(asked_for), self._store.in_order()
-        pool = ThreadPoolExecutor(jobs := self._options.jobs or _cores())
+        pool = ThreadPoolExecutor(jobs := self._options.jobs or cores())
         try:
             while waiting := [job for person in people if (job := self._job(person, person.id in asked_for))]:
                 if not self._done:

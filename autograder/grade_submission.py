@@ -3,15 +3,14 @@
 import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from autograder import files
 from autograder.course import Course
 from autograder.intake.entries import opened
+from autograder.judge.examiner import Examined, Examiner
 from autograder.judge.explain import Explainer
 from autograder.judge.incidents import run_doubts, run_notes, setback_notes
 from autograder.judge.needs import tests_in_doubt
-from autograder.judge.notebook import judge_tests, outputs_of_tests
 from autograder.model.assignment import Assignment, Master
 from autograder.model.facts import Attempt, Result, Scored
 from autograder.model.submission import Entry
@@ -19,13 +18,8 @@ from autograder.model.verdict import Finding, Verdict
 from autograder.repair.choose import Repaired, repair
 from autograder.repair.layout import Rebuilt
 from autograder.sandbox.runner import Runner
-from autograder.sandbox.session import Outcome
-from autograder.sandbox.steps import steps_of
 from autograder.store import autograded
 from autograder.store.attempts import EXCHANGE_FILES
-
-if TYPE_CHECKING:
-    from autograder.judge.rubric import Question
 
 
 @dataclass
@@ -43,15 +37,16 @@ class Grader:
 
     def __init__(self, course: Course, assignment: Assignment, runner: Runner) -> None:
         self._course, self._assignment, self._runner = course, assignment, runner
-        self._rubric: dict[str, Question] = {}
         self.limits = files.digest([repr(runner.limits.values())])[:16]
 
     def load_rubric(self) -> None:
         """Call before `grade`. It is slow, and a run with nothing to grade does without it."""
-        if any(master.key for master in self._assignment.masters):
+        masters, rubric = self._assignment.masters, {}
+        if any(master.key for master in masters):
             from autograder.judge.rubric import load_rubric
 
-            self._rubric = load_rubric(self._course.marking_file(self._assignment.name))
+            rubric = load_rubric(self._course.marking_file(self._assignment.name))
+        self._examiner = Examiner(masters, rubric, self._runner)
 
     def grade(self, student: str, attempt: Attempt, entries: list[Entry]) -> Graded:
         """Grade an attempt, whose files are `entries`."""
@@ -74,13 +69,14 @@ class Grader:
 
     def _score(self, graded: Graded, student: str, repaired: Repaired, doubts: list[str]) -> None:
         result, masters, notebooks = graded.result, self._assignment.masters, list(repaired.notebooks.values())
-        steps = [steps_of(rebuilt.cells, master) for rebuilt, master in zip(notebooks, masters, strict=True)]
-        runs = list(zip(masters, notebooks, self._runner.run(steps, repaired.own_files, student), strict=True))
+        examined = self._examiner.examine([rebuilt.cells for rebuilt in notebooks], repaired.own_files, student)
+        runs = [(one.master, rebuilt, one.outcomes) for one, rebuilt in zip(examined, notebooks, strict=True)]
+        verdicts = {one.master.name: _explained(one, rebuilt) for one, rebuilt in zip(examined, notebooks, strict=True)}
         for _, rebuilt, outcomes in runs:
             doubts += rebuilt.doubts + run_doubts(rebuilt.cells, outcomes)
-        verdicts, held = {}, {}
+        held = {}
         for master, rebuilt, outcomes in runs:
-            judged = verdicts[master.name] = self._judge(master, rebuilt, outcomes)
+            judged = verdicts[master.name]
             needed_a_skipped_line = _lost(master, judged, tests_in_doubt(rebuilt.cells, outcomes))
             held[master.name] = _lost(master, judged, judged.keys()) if doubts else needed_a_skipped_line
             told = rebuilt.notes + run_notes(rebuilt.cells, outcomes)
@@ -107,30 +103,27 @@ class Grader:
                     score, answers[question], verdict.findings, question in held[master.name]
                 )
 
-    def _judge(self, master: Master, rebuilt: Rebuilt, outcomes: list[Outcome]) -> dict[str, Verdict]:
-        cells = rebuilt.cells
-        own_code = "\n".join(cell.source for cell in cells if not cell.is_test)
-        verdicts = judge_tests(master, self._rubric, outputs_of_tests(cells, outcomes), own_code)
-        explainer = Explainer(cells, outcomes)
-        own_errors: list[Finding] = []
-        for index, cell in enumerate(cells):
-            slot = cell.slot
-            if not cell.is_test:
-                own_errors += filter(None, [explainer.in_own_cell(index)])
-            if slot and slot.role == "test":
-                verdict = verdicts[slot.grade_id]
-                if verdict.score != slot.points and not verdict.fault:
-                    in_test = (
-                        explainer.in_test(index) if slot.grade_id not in master.key or outcomes[index].stopped else None
-                    )
-                    verdict.findings = own_errors[-3:] + ([in_test] if in_test else verdict.findings)
-                own_errors = []
-            elif slot and slot.is_question:
-                unanswered = cell.is_blank and slot.grade_id not in rebuilt.unsure
-                verdicts[slot.grade_id] = (
-                    Verdict(0.0, [Finding("No answer was found.")]) if unanswered else Verdict(None)
-                )
-        return verdicts
+
+def _explained(examined: Examined, rebuilt: Rebuilt) -> dict[str, Verdict]:
+    """The tests' verdicts with the student's own errors added, and a verdict for each question that a person marks."""
+    verdicts, outcomes = examined.verdicts, examined.outcomes
+    explainer = Explainer(rebuilt.cells, outcomes)
+    own_errors: list[Finding] = []
+    for index, cell in enumerate(rebuilt.cells):
+        slot = cell.slot
+        if not cell.is_test:
+            own_errors += filter(None, [explainer.in_own_cell(index)])
+        if slot and slot.role == "test":
+            verdict = verdicts[slot.grade_id]
+            if verdict.score != slot.points and not verdict.fault:
+                is_plain = slot.grade_id not in examined.master.key
+                in_test = explainer.in_test(index) if is_plain or outcomes[index].stopped else None
+                verdict.findings = own_errors[-3:] + ([in_test] if in_test else verdict.findings)
+            own_errors = []
+        elif slot and slot.is_question:
+            unanswered = cell.is_blank and slot.grade_id not in rebuilt.unsure
+            verdicts[slot.grade_id] = Verdict(0.0, [Finding("No answer was found.")]) if unanswered else Verdict(None)
+    return verdicts
 
 
 def _lost(master: Master, verdicts: dict[str, Verdict], among: Collection[str]) -> set[str]:

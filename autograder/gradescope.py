@@ -5,6 +5,7 @@ import math
 import sys
 import zipfile
 from importlib.metadata import requires, version
+from importlib.util import find_spec
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -110,7 +111,7 @@ def _require_room(course: Course, assignment: Assignment) -> None:
     name, limits = assignment.name, limits_of(course)
     drafts = [draft_master(course, name, path) for path in course.source_notebooks(name)]
     with Runner(course, name, limits, "if possible") as runner:
-        Reference(course, Assignment(name, "", [draft.master for draft in drafts]), drafts, runner).check()
+        Reference(course, Assignment(name, "", [draft.master for draft in drafts]), runner).check()
     for draft, master in zip(drafts, assignment.masters, strict=True):
         if failing := sorted(draft.master.faults.keys() - master.faults.keys()):
             raise AutograderError(
@@ -121,7 +122,9 @@ def _require_room(course: Course, assignment: Assignment) -> None:
 
 
 def _libraries() -> list[str]:
-    return [needed.name for needed in map(Requirement, requires("classeval") or []) if not needed.marker]
+    """pandas keeps text in pyarrow where it finds it, and the reference's pickled tables then need it too."""
+    ours = [needed.name for needed in map(Requirement, requires("classeval") or []) if not needed.marker]
+    return ours + (["pyarrow"] if find_spec("pyarrow") else [])
 
 
 def grade_one(root: Path) -> Json:

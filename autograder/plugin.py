@@ -1,7 +1,8 @@
-"""Our steps in nbgrader's own commands: the judge in `autograde`, and hiding tests in `generate_feedback`."""
+"""Our steps in nbgrader's own commands: `generate_assignment`, `autograde` and `generate_feedback`."""
 
 import copy
 import re
+import weakref
 from pathlib import Path
 from typing import Any
 
@@ -9,48 +10,74 @@ import nbformat
 from nbformat import NotebookNode, from_dict, v4
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, NbGraderPreprocessor
 
-from autograder import files
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.judge.notebook import judge_tests, outputs_of_tests, verdict_metadata, verdict_outputs
+from autograder.grade_submission import Grader
+from autograder.intake.entries import list_entries
+from autograder.judge.notebook import judge_tests, verdict_metadata, verdict_outputs
 from autograder.judge.rubric import load_rubric
-from autograder.model.assignment import Json, Master
-from autograder.model.placed import Placed
+from autograder.model.assignment import Assignment, Json, Master
+from autograder.model.facts import Attempt, now
+from autograder.model.verdict import Verdict
 from autograder.release.masters import is_python
 from autograder.release.prepare import current_assignment
+from autograder.release.prose import has_blanks
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
-from autograder.sandbox.steps import steps_of
 from autograder.store.autograded import FOR_STAFF
 
 Resources = dict[str, Any]
 
 
-class Judge(NbGraderPreprocessor):
+class _WithAssignment(NbGraderPreprocessor):
+    """nbgrader keeps a step for a whole command, so the libraries are loaded once for all its students."""
+
+    _runner: Runner | None = None
+    _runner_is_for = ""
+
+    def _open(self, course: Course, resources: Resources) -> tuple[Assignment, Master, Runner]:
+        name, notebook = resources["nbgrader"]["assignment"], resources["nbgrader"]["notebook"]
+        if self._runner is None or self._runner_is_for != name:
+            self._runner, self._runner_is_for = Runner(course, name, Limits.of(course.config), "off"), name
+            weakref.finalize(self, self._runner.close)
+        assignment = current_assignment(course, name, self._runner)
+        (master,) = (one for one in assignment.masters if one.name == notebook)
+        return assignment, master, self._runner
+
+
+class FillIn(_WithAssignment):
+    """Writes the points and the quoted values into the text, as `autograder release` does."""
+
+    def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
+        """A notebook with nothing to fill in is left to nbgrader."""
+        if has_blanks(nb.cells):
+            _, master, _ = self._open(Course(Path.cwd()), resources)  # nbgrader works from the course's root
+            for cell, slot in zip(nb.cells, master.slots, strict=True):
+                cell.source = slot.solved if cell.cell_type == "markdown" else cell.source
+        return nb, resources
+
+
+class Judge(_WithAssignment):
     """Rewrites each test cell's outputs so that nbgrader's SaveAutoGrades reads the judge's score from them."""
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
         """Judge one executed notebook. An assignment that is not ours to grade is left to nbgrader."""
-        name, notebook, student = (resources["nbgrader"][part] for part in ("assignment", "notebook", "student"))
-        course = Course(Path.cwd())  # nbgrader works from the course's root
+        course, name = Course(Path.cwd()), resources["nbgrader"]["assignment"]
         sources = [nbformat.reads(path.read_text("utf-8-sig"), 4) for path in course.source_notebooks(name)]
         if not sources or not all(map(is_python, sources)):
+            return nb, resources
+        assignment, master, runner = self._open(course, resources)
+        if master.faults and not master.key:  # it needs a kernel or files that only nbgrader's run has
             return nb, resources
         code = [cell for cell in nb.cells if cell.cell_type == "code"]
         cells = {_grade_id(cell): cell for cell in code}
         outputs = {grade_id: cell.outputs for grade_id, cell in cells.items()}
-        with Runner(course, name, Limits.of(course.config), "off") as runner:
-            (master,) = (one for one in current_assignment(course, name, runner).masters if one.name == notebook)
-            if master.faults and not master.key:  # it needs a kernel or files that only nbgrader's run has
-                return nb, resources
-            if _kernel_cannot_tell(master, outputs):
-                folder = course.folder("autograded", name, student)
-                own_files = {file: path.read_bytes() for file, path in files.files_under(folder).items()}
-                placed = _on_master(code, master)
-                (outcomes,) = runner.run([steps_of(placed, master)], own_files, student)
-                outputs = outputs_of_tests(placed, outcomes)
         rubric = load_rubric(course.marking_file(name))
-        for grade_id, verdict in judge_tests(master, rubric, outputs, "\n".join(cell.source for cell in code)).items():
+        verdicts = judge_tests(master, rubric, outputs, "\n".join(cell.source for cell in code))
+        if _kernel_cannot_tell(master, outputs, verdicts):
+            ours = _our_verdicts(course, assignment, master, runner, resources["nbgrader"]["student"])
+            verdicts = {grade_id: ours.get(grade_id, verdict) for grade_id, verdict in verdicts.items()}
+        for grade_id, verdict in verdicts.items():
             if verdict.fault:
                 raise AutograderError(f"{grade_id} cannot be graded: {verdict.fault}")
             errors = [output for output in outputs[grade_id] if output["output_type"] == "error" and verdict.score == 0]
@@ -63,18 +90,29 @@ def _grade_id(cell: NotebookNode) -> str:
     return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
 
 
-def _kernel_cannot_tell(master: Master, outputs: dict[str, list[Json]]) -> bool:
-    """A kernel does not say who wrote to stderr, nor draw the key's random numbers. Then we run the notebook again."""
+def _kernel_cannot_tell(master: Master, outputs: dict[str, list[Json]], verdicts: dict[str, Verdict]) -> bool:
+    """A kernel has no stand-ins, does not say who wrote to stderr, and does not draw the key's random numbers."""
     plain = [slot.grade_id for slot in master.slots if slot.role == "test" and slot.grade_id not in master.key]
     wrote = any(output.get("name") == "stderr" for grade_id in plain for output in outputs.get(grade_id, []))
-    return wrote or master.draws_unseeded
+    judged = [slot for slot in master.slots if slot.grade_id in master.key and slot.grade_id in verdicts]
+    lost = any(verdicts[slot.grade_id].score != slot.points for slot in judged)
+    return wrote or lost or master.draws_unseeded
 
 
-def _on_master(code: list[NotebookNode], master: Master) -> list[Placed]:
-    """nbgrader has already restored the tests and the locked cells."""
-    by_id = {slot.grade_id: slot for slot in master.slots if slot.grade_id}
-    by_text = {slot.released: slot for slot in master.slots if slot.role == "open"}
-    return [Placed("code", cell.source, by_id.get(_grade_id(cell)) or by_text.get(cell.source)) for cell in code]
+def _our_verdicts(
+    course: Course, assignment: Assignment, master: Master, runner: Runner, student: str
+) -> dict[str, Verdict]:
+    """Run the submission again, as `autograder grade` does."""
+    grader = Grader(course, assignment, runner)
+    grader.load_rubric()
+    entries = list_entries(course.folder("submitted", assignment.name, student))
+    result = grader.grade(student, Attempt(1, now(), "nbgrader", "", []), entries).result
+    fault = " ".join(result.staff_notes)
+    return {
+        slot.grade_id: Verdict(scored.score, scored.findings, fault if scored.score is None else "")
+        for slot in master.slots
+        if slot.role == "test" and (scored := result.questions.get(master.question_id(slot)))
+    }
 
 
 class HideTests(NbGraderPreprocessor):

@@ -43,6 +43,46 @@ def read_by(statement: ast.AST) -> set[str]:
     return {node.id for node in ast.walk(statement) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
 
 
+def needed_by(node: ast.AST) -> set[str]:
+    """The notebook-level names that some code reads: not a function's own, nor a comprehension's."""
+    if isinstance(node, ast.Name):
+        return {node.id} if isinstance(node.ctx, ast.Load) else set()
+    names = set().union(*map(needed_by, ast.iter_child_nodes(node)))
+    if isinstance(node, ast.AugAssign):
+        return names | _root(node.target)
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+        return names - locals_of(node)
+    if isinstance(node, ast.Lambda):
+        return names - {one.arg for one in ast.walk(node.args) if isinstance(one, ast.arg)}
+    if isinstance(node, ast.For):
+        return names - (bound_by(node.target) - needed_by(node.iter))
+    return names.difference(*(bound_by(loop.target) for loop in getattr(node, "generators", [])))
+
+
+def inputs_of(source: str) -> set[str]:
+    """The names that a cell reads before it sets them. In a cell with a magic, every word may be one."""
+    parsed = statements(source)
+    if parsed is None or _MAGIC.search(source) or _ASSIGNED_MAGIC.search(source):
+        return words(source)
+    inputs, own = set[str](), set[str]()
+    for statement in parsed:
+        inputs |= needed_by(statement) - own
+        own |= replaced_by(statement)
+    return inputs
+
+
+def replaced_by(statement: ast.stmt) -> set[str]:
+    """The names that one statement is sure to set afresh."""
+    if is_import(statement):
+        return changed_by(statement)
+    return bound_by(statement) if isinstance(statement, ast.Assign | ast.FunctionDef | ast.ClassDef) else set()
+
+
+def changes_of(source: str) -> set[str]:
+    """The names that a cell sets, imports, deletes or may alter."""
+    return bound_names(source).union(*map(changed_by, statements(source) or ()))
+
+
 def changed_by(statement: ast.AST) -> set[str]:
     """The names that one statement sets or imports, or whose values it may alter."""
     names, pending = bound_by(statement), [statement]
@@ -50,6 +90,8 @@ def changed_by(statement: ast.AST) -> set[str]:
         node = pending.pop()
         if isinstance(node, ast.alias):
             names.add(node.asname or node.name.partition(".")[0])
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del):
+            names.add(node.id)
         elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
             names |= _root(node)
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
@@ -108,6 +150,25 @@ def bound_names(source: str) -> set[str]:
 def is_import(statement: ast.stmt) -> bool:
     """Whether a statement is an import."""
     return isinstance(statement, ast.Import | ast.ImportFrom)
+
+
+def one_by_one(statement: ast.stmt) -> dict[str, str]:
+    """Each name that an import sets, with a line of code that imports only that."""
+    start = f"from {statement.module} " if isinstance(statement, ast.ImportFrom) else ""
+    aliases = [node for node in ast.walk(statement) if isinstance(node, ast.alias)]
+    return {one.asname or one.name.partition(".")[0]: f"{start}import {ast.unparse(one)}" for one in aliases}
+
+
+def imported_names(source: str) -> set[str]:
+    """The names that a cell's top-level imports set."""
+    return set().union(*(changed_by(statement) for statement in statements(source) or () if is_import(statement)))
+
+
+def without_asserts(source: str) -> str:
+    """A cell with its top-level asserts left out."""
+    asserts = [statement for statement in statements(source) or () if isinstance(statement, ast.Assert)]
+    dropped = {number for statement in asserts for number in lines_of(statement)}
+    return "\n".join(line for number, line in enumerate(source.split("\n"), 1) if number not in dropped)
 
 
 def squeezed(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Read a course's nbgrader_config.py, and add our two steps to nbgrader's own commands there."""
+"""Read a course's nbgrader_config.py, and add our steps to nbgrader's own commands there."""
 
 import sys
 from contextlib import chdir
@@ -13,6 +13,7 @@ from autograder.errors import AutograderError
 CONFIG = "nbgrader_config.py"
 JUDGE = "autograder.judge.preprocessor.Judge"
 HIDE_TESTS = "autograder.judge.preprocessor.HideTests"
+FILL_IN = "autograder.judge.preprocessor.FillIn"
 
 _NEW_FILE = """c = get_config()  # noqa: F821
 
@@ -36,6 +37,10 @@ c.Autograde.autograde_preprocessors = [
 _FEEDBACK_STEP = f"""
 # Keep hidden tests, and what they showed, out of the pages that `nbgrader generate_feedback` writes.
 c.GenerateFeedback.preprocessors.insert(0, "{HIDE_TESTS}")
+"""
+_RELEASE_STEP = f"""
+# Fill in the points and the quoted values when `nbgrader generate_assignment` writes the students' notebook.
+c.GenerateAssignment.preprocessors.insert(1, "{FILL_IN}")
 """
 
 
@@ -68,5 +73,7 @@ def add_our_steps(folder: Path) -> None:
     text = path.read_bytes() if path.exists() else _NEW_FILE.encode()
     if HIDE_TESTS.encode() not in text:
         additions += _FEEDBACK_STEP
+    if FILL_IN.encode() not in text:
+        additions += _RELEASE_STEP
     if additions:
         files.write(path, text + additions.encode())

@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from classeval.checks import hidden
+from classeval.checks.visible import check, check_function
 from classeval.confusion import ConfusionMatrix, classify, confusion_matrix
 from classeval.crossval import CrossValidation, cross_validate
 from classeval.datasets import load_data
@@ -45,6 +47,8 @@ __all__ = [
     "LassoTuning",
     "LogisticModel",
     "RocCurve",
+    "check",
+    "check_function",
     "classify",
     "compare_auc",
     "confusion_matrix",
@@ -53,6 +57,7 @@ __all__ = [
     "explore_threshold",
     "fit_lasso",
     "fit_logistic",
+    "hidden",
     "load_data",
     "plot_calibration",
     "plot_cost",

@@ -78,6 +78,8 @@ def show_release(course: Course, assignment: Assignment) -> None:
     say("The reference solution earns every automatic point. No solution was found in the handout, which holds:")
     for line in contents(handout):
         say(f"  {line}")
+    for remark in assignment.remarks:
+        say(remark, "yellow")
     show_next(
         f"Post {_short(handout)} for the students.",
         f"After the deadline: {command(course, name, 'grade DOWNLOAD.zip --worksheet WORKSHEET.csv')}",

@@ -14,11 +14,11 @@ dollar_coefficient = fit.params["charDollar"]
 probability = fit.predict(spam)
 """,
     "q2a": """
-TP, FN, FP, TN = np.array([1090, 160, 45, 705])
+TP, FN, FP, TN = vendor_table.to_numpy().ravel()
 vendor_accuracy = (TP + TN) / (TP + FN + FP + TN)
 vendor_sensitivity = TP / (TP + FN)
 vendor_specificity = 1 - FP / (FP + TN)
-vendor_nir = max(TP + FN, FP + TN) / 2000
+vendor_nir = max(TP + FN, FP + TN) / (TP + FN + FP + TN)
 """,
     "q2b": """
 def confusion_counts(truth, score, threshold):
@@ -44,7 +44,7 @@ def lowest_safe_threshold(truth, score, candidates, max_fpr):
     return candidates[fpr <= max_fpr].min()
 """,
     "q3c": """
-chosen_threshold = lowest_safe_threshold(is_spam, probability, candidate_thresholds, 0.02)
+chosen_threshold = lowest_safe_threshold(is_spam, probability, candidate_thresholds, promised_fpr)
 spam_caught = rates(**confusion_counts(is_spam, probability, chosen_threshold))["sensitivity"]
 """,
     "q4a": """
@@ -147,7 +147,7 @@ def lowest_safe_threshold(truth, score, candidates, max_fpr):
             return float(threshold)
 """,
     "q3c": """
-chosen_threshold = lowest_safe_threshold(is_spam, probability, candidate_thresholds, max_fpr=0.02)
+chosen_threshold = lowest_safe_threshold(is_spam, probability, candidate_thresholds, max_fpr=promised_fpr)
 spam_caught = round(confusion_counts(is_spam, probability, chosen_threshold)["tp"] / sum(is_spam), 3)
 """,
     "q4a": """

@@ -7,9 +7,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder import files
+from autograder import files, pycode
 from autograder.demo.right import WITH_PANDAS, WITH_SKLEARN, WRITTEN
-from autograder.demo.wrong import MISTAKES, Mistake
+from autograder.judge.rubric import Edit, load_rubric
 from autograder.model.assignment import Json
 
 _FIRST = ["Ada", "Bao", "Chidi", "Dagný", "Emre", "Farah", "Goran", "Hana", "Iñigo", "Jun", "Kofi"]
@@ -29,25 +29,46 @@ _LAST = [
     "Müller",
 ]
 # Some slips are far commoner than others, and some questions are harder.
-_COMMON = {"ties ignored", "ties split", "divisor 5", "strict threshold", "predicted total", "best for one-SE"}
+_COMMON = {"ties ignored", "end point missing", "divisor 5", "strict threshold", "predicted total", "best for one-SE"}
 _HARD = {"q5a": 2.2, "q5b": 1.6, "q4c": 1.8, "q2a": 1.4, "q1a": 0.5, "q1b": 0.6}
+# A class also makes mistakes that the marking file does not list. These are what and what instead, as in an Edit.
+UNLISTED = [
+    ("q1a", "n_spam / len(spam)", "round(100 * n_spam / len(spam), 1)"),
+    ("q1a", "len(spam)", "(~is_spam).sum()"),
+    ("q1b", " + free", ""),
+    ("q1b", 'first_filter.augment(spam)["probability"]', 'first_filter.results.predict(which="linear")'),
+    ("q3c", "promised_fpr", "0.2"),
+    ("q5b", "gaps = ", "return ce.roc_auc(truth, score)\n    gaps = "),
+    ("q5c", "roc_ax.legend()", ""),
+]
 
 
-def reference_answers() -> dict[str, str]:
+def reference_answers(source: Path = files.PACKAGE / "source" / "homework5" / "homework5.ipynb") -> dict[str, str]:
     """The code answers of the source notebook, by question."""
-    source = json.loads((files.PACKAGE / "source" / "homework5" / "homework5.ipynb").read_bytes())
+    cells = [cell for cell in json.loads(source.read_bytes())["cells"] if cell["id"].endswith("_answer")]
+    answers = {cell["id"].removesuffix("_answer"): "".join(cell["source"]) for cell in cells}
     return {
-        cell["id"].removesuffix("_answer"): re.sub(r"(?m)^ *### (BEGIN|END) SOLUTION\n?", "", "".join(cell["source"]))
-        for cell in source["cells"]
-        if cell["id"].endswith("_answer")
+        question: pycode.without_asserts(re.sub(r"(?m)^ *### (BEGIN|END) SOLUTION\n?", "", answer))
+        for question, answer in answers.items()
     }
 
 
-def wrong_answer(mistake: Mistake, reference: dict[str, str]) -> str:
-    """The answer with the mistake in it."""
-    if mistake.old not in reference[mistake.question]:
-        raise ValueError(f"The reference answer to {mistake.question} no longer holds {mistake.old!r}.")
-    return reference[mistake.question].replace(mistake.old, mistake.new) if mistake.old else mistake.new
+def listed_slips() -> dict[str, list[Edit]]:
+    """The marking file's slips that cost points, by question."""
+    rubric = load_rubric(files.PACKAGE / "marking" / "homework5.py")
+    return {name: [edit for edit in question.slips if edit.credit < 1] for name, question in rubric.items()}
+
+
+def _wrong_answers(reference: dict[str, str]) -> dict[str, dict[str, int]]:
+    """For each question, its wrong answers and how common each is."""
+    slips = listed_slips()
+    wrong = {
+        question: {edit.applied_to(answer): 5 if edit.name in _COMMON else 1 for edit in slips[question]}
+        for question, answer in reference.items()
+    }
+    for question, old, new in UNLISTED:
+        wrong[question][reference[question].replace(old, new)] = 1
+    return wrong
 
 
 def filled_in(released: Json, answers: dict[str, str]) -> Json:
@@ -73,17 +94,15 @@ class Student:
 def simulate(released: Path, count: int, seed: int = 0) -> list[Student]:
     """Students of varied skill, each mixing the three styles of right answer with mistakes and gaps."""
     blank, reference, chance = json.loads(released.read_bytes()), reference_answers(), random.Random(seed)
-    students = []
+    wrong, students = _wrong_answers(reference), []
     for number in range(count):
         error_rate = chance.betavariate(1.3, 3.2)
         answers, marks = {}, {}
         for question in reference:
-            mistakes = [mistake for mistake in MISTAKES if mistake.question == question]
             if chance.random() >= error_rate * _HARD.get(question, 1):
                 answers[question] = chance.choice([reference, WITH_PANDAS, WITH_SKLEARN])[question]
             elif chance.random() > error_rate / 2:
-                (mistake,) = chance.choices(mistakes, [5 if one.slip in _COMMON else 1 for one in mistakes])
-                answers[question] = wrong_answer(mistake, reference)
+                (answers[question],) = chance.choices(list(wrong[question]), list(wrong[question].values()))
         for question, (strong, weak) in WRITTEN.items():
             if chance.random() > error_rate / 4:
                 marks[question], answers[question] = weak if chance.random() < 1.5 * error_rate else strong

@@ -1,5 +1,6 @@
 """Judge every test cell of an executed notebook. `autograder grade` and `nbgrader autograde` both come through here."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from autograder.judge.asserts import judge_asserts
@@ -11,6 +12,10 @@ from autograder.sandbox.session import Outcome
 
 if TYPE_CHECKING:
     from autograder.judge.rubric import Question
+    from autograder.judge.values import Whole
+
+# Given a test, its mismatched names, and whether slips are wanted too: keys made from the student's earlier values.
+Follow = Callable[[str, list[str], bool], list[Json]]
 
 
 def outputs_of_tests(cells: list[Placed], outcomes: list[Outcome]) -> dict[str, list[Json]]:
@@ -35,7 +40,11 @@ def reports_in(outputs: list[Json]) -> dict[str, Json]:
 
 
 def judge_tests(
-    master: Master, rubric: "dict[str, Question]", outputs: dict[str, list[Json]], own_code: str
+    master: Master,
+    rubric: "dict[str, Question]",
+    outputs: dict[str, list[Json]],
+    own_code: str,
+    follow: Follow = lambda test, names, with_slips: [],
 ) -> dict[str, Verdict]:
     """A verdict for each test in `outputs`, both by nbgrader id."""
     points = {slot.grade_id: slot.points for slot in master.slots if slot.role == "test" and slot.grade_id in outputs}
@@ -44,18 +53,17 @@ def judge_tests(
         if reports_in(outputs[name]):
             verdicts[name] = Verdict(0.0, fault="it reports values, and the reference solution gave none to compare")
     if master.key:  # only a judged assignment needs pandas in the grader
+        from autograder.judge.key import values_of
         from autograder.judge.rubric import Question
-        from autograder.judge.values import judge_values, values_of
+        from autograder.judge.values import Whole
 
         reports = {name: reports_in(outputs[name]) for name in points if name in master.key}
-        own = values_of(list(reports.values()))
         key_values = values_of([key["reports"] for key in master.key.values()])
+        whole = Whole(values_of(list(reports.values())), key_values, own_code)
         for name, reported in reports.items():
             question = rubric.get(name, Question())
             try:
-                verdicts[name] = judge_values(
-                    reported, points[name], question, master.key[name], own, key_values, own_code
-                )
+                verdicts[name] = _judge_reports(name, reported, points[name], question, master, whole, follow)
             except Exception as error:
                 verdicts[name] = Verdict(0.0, fault=f"its check failed with {type(error).__name__}: {error}")
             if verdicts[name].score and any(output.get("ename") == "AssertionError" for output in outputs[name]):
@@ -66,6 +74,22 @@ def judge_tests(
         if verdict.fault:
             verdict.findings = [Finding("This question could not be graded automatically. That is not your fault.")]
     return verdicts
+
+
+def _judge_reports(
+    test: str, reports: Json, points: float, question: "Question", master: Master, whole: "Whole", follow: Follow
+) -> Verdict:
+    """Against the key; after a mismatch, by following the student's own values; and last, by the slips on those."""
+    from autograder.judge.values import judge_values
+
+    key = master.key[test]
+    verdict = judge_values(reports, points, question, [key], whole)
+    if verdict.mismatched and (followed := follow(test, verdict.mismatched, False)):
+        verdict = judge_values(reports, points, question, [key, *followed], whole)
+        is_unexplained = any(not finding.slip for finding in verdict.findings)
+        if question.slips and is_unexplained and (followed_slips := follow(test, verdict.mismatched, True)):
+            verdict = judge_values(reports, points, question, [key, *followed, *followed_slips], whole)
+    return verdict
 
 
 def verdict_outputs(verdict: Verdict) -> list[Json]:

@@ -1,103 +1,100 @@
 """Score a judged test cell by comparing the values that it reported with the key."""
 
 import builtins
-import json
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, replace
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from autograder.judge.rubric import Part, Question, Reference
-from autograder.model.assignment import Json
+from autograder.judge.key import NO_VALUE, WRONG_FORM, Reports, parts_of, value_for
+from autograder.judge.kinds import general_slip
+from autograder.judge.rubric import Part, Question
+from autograder.model.assignment import Json, variable_of
 from autograder.model.verdict import Finding, Verdict
-from classeval.checks.compare import Slip, diagnose, matches, plain
+from classeval.checks.compare import Slip, explains, matches, plain
 from classeval.checks.hidden import UNREADABLE
 
-# How a rubric's function fails when a student's value does not have the form that it expects.
-_WRONG_FORM = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
-_MISREAD = object()
+
+@dataclass(frozen=True)
+class Whole:
+    """What judging one test needs of the whole notebook."""
+
+    own_values: Json
+    key_values: Json
+    own_code: str
 
 
-def values_of(reports: list[dict[str, Json]]) -> Json:
-    """The reported values of a whole notebook, by name."""
-    return {name: entry["value"] for cell in reports for name, entry in cell.items() if "value" in entry}
-
-
-def parts_of(question: Question, reports: dict[str, Json]) -> list[Part]:
-    """The rubric's parts or, failing that, one for each reported name."""
-    return list(question.parts) or [Part(name) for name in reports]
-
-
-def make_key(question: Question, reports: dict[str, Json], key_values: Json) -> Json:
-    """One test's key: the reference's reports, and the value of each slip."""
-    slips = []
-    for part in parts_of(question, reports):
-        entry = reports.get(part.name, {})
-        if "value" not in entry or "error" in entry or UNREADABLE in json.dumps(entry["value"]):
-            why = entry.get("error") or ("it is not from scratch" if "ready_made" in entry else "it is not reported")
-            raise ValueError(f"the reference solution gives no value for {part.name} ({why})")
-        inputs = entry.get("inputs", [])
-        reference = Reference(
-            part.pick(entry["value"]), [inputs[case] for case in part.cases] if part.cases else inputs, key_values
-        )
-        slips.append([asdict(replace(slip, value=plain(slip.value))) for slip in part.slips(reference)])
-    return {"reports": reports, "slips": slips}
-
-
-def judge_values(
-    reports: dict[str, Json], points: float, question: Question, key: Json, own: Json, key_values: Json, own_code: str
-) -> Verdict:
-    """Share the points among the parts. No report means no points."""
-    parts = parts_of(question, key["reports"])
-    earned, findings = 0.0, []
-    for part, slips in zip(parts, key["slips"], strict=True):
-        right = part.pick(key["reports"][part.name]["value"])
-        entry = reports.get(part.name, {"unreported": True})
-        entries = [entry, *([entry["alternative"]] if isinstance(entry.get("alternative"), dict) else [])]
-        known = [Slip(**slip) for slip in slips]
-        share, finding = max(
-            (_judge_part(part, one, right, known, partial(part.follow, own, key_values), own_code) for one in entries),
-            key=lambda result: result[0],
-        )
+def judge_values(reports: Reports, points: float, question: Question, keys: list[Json], whole: Whole) -> Verdict:
+    """Share the points among the parts. The first key is the reference's; any others follow the student's own values."""
+    parts, verdict, earned = parts_of(question, keys[0]["reports"]), Verdict(0.0), 0.0
+    for position, part in enumerate(parts):
+        entry = reports.get(part.name)
+        if entry is None or "value" not in entry:
+            share, finding = 0.0, _why_no_value(part, entry)
+        else:
+            rights = [right for key in keys if (right := value_for(part, key["reports"])) is not NO_VALUE]
+            share, finding = _judge_part(part, entry, rights, _slips(keys, position), whole)
+            verdict.mismatched += [part.name] if share < 1 else []
         earned += share * part.weight
-        if finding and finding not in findings:
-            findings.append(finding)
-    return Verdict(round(points * earned / sum(part.weight for part in parts), 6), findings)
+        if share < 1 and finding not in verdict.findings:
+            verdict.findings.append(finding)
+    verdict.score = round(points * earned / sum(part.weight for part in parts), 6)
+    return verdict
 
 
-def _judge_part(
-    part: Part, entry: Json, right: Any, slips: list[Slip], followed: Callable[[], Iterable[Any]], own_code: str
-) -> tuple[float, Finding | None]:
-    name, label = part.name.partition(".")[0], part.label or part.name
-    if "unreported" in entry:
-        return 0, Finding("The test could not finish.")
+def _slips(keys: list[Json], position: int) -> list[Slip]:
+    """A slip that could not be told apart on the reference's own values keeps its credit, but is never named."""
+    named = {slip["name"] for slip in keys[0]["slips"][position]}
+    slips = [Slip(**slip) for key in keys for slip in key["slips"][position]]
+    return [slip if slip.name in named else replace(slip, name="", message="") for slip in slips]
+
+
+def _why_no_value(part: Part, entry: Json | None) -> Finding:
+    name = variable_of(part.name)
+    if entry is None:
+        return Finding("The test could not finish.")
     if "ready_made" in entry:
-        return 0, Finding("This calls a ready-made metric, and the question is from scratch.", name, "not from scratch")
-    if "value" not in entry:
-        return 0, Finding("No answer was found: it was never set, or it is None.", name)
-    given = _attempt(lambda: part.pick(entry["value"]), _MISREAD)
-    diagnosis = diagnose(given, right, slips, tolerance=part.tolerance)
-    if diagnosis.right or any(
-        matches(given, plain(value), part.tolerance) for value in _attempt(lambda: list(followed()), [])
-    ):
-        return 1, None
-    if slip := diagnosis.slip or _attempt(lambda: part.recognise(given, right), None):
-        return slip.credit, Finding(slip.message, label, slip.name)
+        return Finding("This calls a ready-made metric, and the question is from scratch.", name, "not from scratch")
+    return Finding("No answer was found: it was never set, or it is None.", name)
+
+
+def _judge_part(part: Part, entry: Json, rights: list[Any], slips: list[Slip], whole: Whole) -> tuple[float, Finding]:
+    """The share of its points that a part earns, and what to say if that is not all."""
+    given = _attempt(lambda: plain(part.pick(entry["value"])), NO_VALUE)
+    if _is_among(given, rights, part):
+        return 1, Finding("")
+    if _is_among(given, _attempt(lambda: list(part.follow(whole.own_values, whole.key_values)), []), part):
+        return 1, Finding("")
+    fitting = [slip for slip in slips if explains(slip, given, part.tolerance)]
+    if not fitting and given is not NO_VALUE:
+        found = [_attempt(lambda: part.recognise(given, rights[0]), None)]
+        found += [general_slip(given, plain(right), part.tolerance) for right in rights]
+        fitting = list(filter(None, found))[:1]
+    credit = max((slip.credit for slip in fitting), default=0.0)
+    if len({slip.message for slip in fitting}) == 1 and fitting[0].message:  # a wrong diagnosis is worse than none
+        return credit, Finding(fitting[0].message, part.title, fitting[0].name)
+    return credit, _unexplained(part, entry, given, whole.own_code)
+
+
+def _is_among(given: Any, rights: list[Any], part: Part) -> bool:
+    return any(matches(given, plain(right), part.tolerance) for right in rights)
+
+
+def _unexplained(part: Part, entry: Json, given: Any, own_code: str) -> Finding:
     if "error" in entry:
-        return 0, Finding(_error_under_test(entry, own_code), name)
-    if given is _MISREAD or given == UNREADABLE:
-        return 0, Finding("This does not have the form that the question asks for.", name)
+        return Finding(_error_under_test(entry, own_code), variable_of(part.name))
+    if given is NO_VALUE or given == UNREADABLE:
+        return Finding("This does not have the form that the question asks for.", variable_of(part.name))
     wrong = "This gives a wrong result on some of the inputs tried." if "inputs" in entry else "This is not right."
-    return 0, Finding(part.hint or wrong, label, answer="" if isinstance(given, bool) else _brief(given))
+    return Finding(part.hint or wrong, part.title, answer="" if isinstance(given, bool) else _brief(given))
 
 
 def _attempt(compute: Callable[[], Any], otherwise: Any) -> Any:
     try:
         with np.errstate(all="ignore"):
             return compute()
-    except _WRONG_FORM:
+    except WRONG_FORM:
         return otherwise
 
 

@@ -24,6 +24,12 @@ class Slot:
     names: list[str] = field(default_factory=list)  # what the solution defines for other cells to use
     title: str = ""
     rubric: str = ""  # the instructor's version of a manual answer
+    solution: str = ""  # the instructor's text, where `cell` holds less than that
+
+    @property
+    def solved(self) -> str:
+        """The cell as the instructor wrote it."""
+        return self.solution or str(self.cell["source"])
 
     @property
     def kind(self) -> str:
@@ -57,6 +63,36 @@ class Slot:
 
 
 @dataclass
+class Kept:
+    """A value of the reference solution's, as the cell at `position` left it. Only workers ever unpickle it."""
+
+    name: str
+    position: int
+    pickle: str  # empty for a value that cannot travel
+    is_given: bool = False  # it rests on no answer
+    judged_by: list[str] = field(default_factory=list)  # the tests that tell whether a student needs it as a stand-in
+    due: int = 0  # the position of the last test that looks at this value. No student's worker has it before that.
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """A reported value that a later one is worked out from. The cell at `position` makes it."""
+
+    test: str
+    name: str
+    position: int
+
+
+@dataclass
+class Replay:
+    """How to run the reference's answer to one question again, with a slip in it or on a student's own values."""
+
+    first: int  # the position of the question's first answer cell
+    builds_on: dict[str, list[Earlier]]  # by reported name
+    from_top: bool = False  # the kept values are not enough, so the cells above have to run too
+
+
+@dataclass
 class Master:
     """One notebook of the assignment."""
 
@@ -66,6 +102,16 @@ class Master:
     key: dict[str, Json] = field(default_factory=dict)  # for each judged test: its reports, and its slips' values
     faults: dict[str, str] = field(default_factory=dict)  # tests that this machine could not run, and why
     draws_unseeded: bool = False  # whether the key rests on random numbers that a given cell draws with no seed
+    kept: list[Kept] = field(default_factory=list)
+    replays: dict[str, Replay] = field(default_factory=dict)  # by judged test
+
+    def position_of(self, grade_id: str) -> int:
+        """Where a cell stands among the slots."""
+        return [slot.grade_id for slot in self.slots].index(grade_id)
+
+    def kept_before(self, position: int) -> dict[str, Kept]:
+        """The reference's values as they stand just before a cell, by name."""
+        return {kept.name: kept for kept in self.kept if kept.position < position}
 
     def question_id(self, slot: Slot) -> str:
         """A question's name across the whole assignment."""
@@ -81,6 +127,7 @@ class Assignment:
     masters: list[Master]
     reread: dict[str, str] = field(default_factory=dict)  # by nbgrader id
     warnings: list[str] = field(default_factory=list)  # what `release` would refuse, and grading has gone on with
+    remarks: list[str] = field(default_factory=list)  # what `release` tells the author, and does not refuse
 
     @cached_property
     def questions(self) -> dict[str, Slot]:
@@ -123,3 +170,8 @@ class Assignment:
                 if slot.is_question:
                     boxes[master.question_id(slot)], above = above, []
         return boxes
+
+
+def variable_of(reported: str) -> str:
+    """The "model" of a reported name such as "model.penalty"."""
+    return reported.partition(".")[0]

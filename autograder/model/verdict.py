@@ -25,6 +25,7 @@ class Verdict:
     score: float | None
     findings: list[Finding] = field(default_factory=list)
     fault: str = ""  # why the grader, not the student, is to blame for the score
+    mismatched: list[str] = field(default_factory=list)  # the reported names whose values lost points
 
     @property
     def reasons(self) -> str:

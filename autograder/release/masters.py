@@ -17,10 +17,11 @@ from nbgrader.nbgraderformat import SchemaTooOldError
 from nbgrader.preprocessors import ClearSolutions, SaveCells
 from traitlets.utils.importstring import import_item
 
-from autograder import attachments, files, pycode
+from autograder import attachments, files, pycode, settings
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.model.assignment import Master, Role, Slot
+from autograder.release import prose
 
 
 @dataclass
@@ -31,11 +32,12 @@ class Draft:
     folder: Path
     originals: list[nbformat.NotebookNode]
     released: nbformat.NotebookNode
+    has_blanks: bool  # its text leaves points or values for the release to fill in
 
     @property
     def solved(self) -> list[str]:
         """The text of each cell, solutions and all."""
-        return [cell.source for cell in self.originals]
+        return [slot.solved for slot in self.master.slots]
 
 
 @contextmanager
@@ -55,7 +57,7 @@ def _nbgrader_at_work(course: Course, subject: object) -> Iterator[logging.Logge
         raise AutograderError(f"nbgrader cannot use {subject}: {str(cause).strip().partition(chr(10))[0]}") from error
 
 
-def draft_master(course: Course, assignment: str, path: Path) -> Draft:
+def draft_master(course: Course, assignment: str, path: Path, quotes: prose.Quotes | None = None) -> Draft:
     """Apply the course's release steps in memory, writing nothing."""
     with _nbgrader_at_work(course, path) as log:
         notebook = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
@@ -65,10 +67,14 @@ def draft_master(course: Course, assignment: str, path: Path) -> Draft:
         resources = _resources(course, assignment, path.stem) | {
             "metadata": {"path": str(path.parent), "name": path.stem}
         }
+        has_blanks = prose.has_blanks(notebook.cells)
         originals = saved = None
         for step in GenerateAssignment(course.directory, config=course.config).preprocessors:
+            if step == settings.FILL_IN:  # it is how nbgrader's own command gets the text from here
+                continue
             kind: Any = import_item(step) if isinstance(step, str) else step
             if issubclass(kind, ClearSolutions):
+                prose.fill_in(notebook.cells, quotes or {})
                 originals = copy.deepcopy(notebook.cells)
             if issubclass(kind, SaveCells):
                 saved = copy.deepcopy(notebook)
@@ -86,7 +92,7 @@ def draft_master(course: Course, assignment: str, path: Path) -> Draft:
     _describe(slots, originals)
     metadata = {"kernelspec": dict(saved.metadata.get("kernelspec", {"name": "python3", "display_name": "Python 3"}))}
     master = Master(path.stem, metadata | {"language_info": {"name": "python"}}, slots)
-    return Draft(master, path.parent, originals, notebook)
+    return Draft(master, path.parent, originals, notebook, has_blanks)
 
 
 def is_python(notebook: nbformat.NotebookNode) -> bool:
@@ -119,6 +125,7 @@ def _describe(slots: list[Slot], originals: list[nbformat.NotebookNode]) -> None
     heading, claimed = "", set[str]()
     for position, (slot, original) in enumerate(zip(slots, originals, strict=True)):
         solution = original.source
+        slot.solution = solution if solution != slot.cell["source"] else ""
         if slot.kind == "markdown" and not slot.is_answer:
             prose = re.sub(r"(?s)```.*?```", "", slot.released)
             heading = [heading, *re.findall(r"(?m)^#{1,6} +(.+)", prose)][-1]

@@ -1,7 +1,9 @@
 """Check the source, store the assignment and release it, whenever what it is made from has changed."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from importlib.metadata import PackageNotFoundError, version
 from itertools import combinations
 from pathlib import Path
@@ -12,8 +14,10 @@ from autograder.errors import AutograderError
 from autograder.model.assignment import Assignment, Master
 from autograder.release.handout import build_handout, classeval_files, course_material
 from autograder.release.leaks import find_leaks
-from autograder.release.masters import draft_master, files_for_students, write_release
+from autograder.release.masters import Draft, draft_master, files_for_students, write_release
+from autograder.release.prose import Quotes, stale_points
 from autograder.release.reference import Reference
+from autograder.release.upgrade import remove_retired_calls
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
 from autograder.store.autograded import read_cells
@@ -24,6 +28,7 @@ from autograder.store.stored import DamagedFile
 
 _ALIKE = 0.7  # the share of their questions that a notebook and its copy have in common
 _NUMERICAL = ("numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "formulaic", "glum", "matplotlib", "seaborn")
+_PICKLING = ("cloudpickle", "pyarrow")
 _RELEASE_SETTINGS = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme", "LockCells", "InstantiateTests")
 
 
@@ -54,7 +59,8 @@ def _ingredients(course: Course, name: str) -> Iterator[str | bytes]:
     for extra in (course.root / path for path in Limits.of(course.config).readable):
         for path in files.files_under(extra).values() if extra.is_dir() else filter(Path.exists, [extra]):
             yield f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}"  # these can be too large to read
-    for library in _NUMERICAL:
+    yield repr(sys.version_info[:2])  # a pickled function is for one version of Python
+    for library in _NUMERICAL + _PICKLING:
         with suppress(PackageNotFoundError):
             yield version(library)
     yield repr(course.config.Autograde.get("exclude_overwriting") or "")
@@ -93,19 +99,38 @@ def _is_copy(copy: Master, original: Master) -> bool:
     return copy.name.startswith(f"{original.name}-Copy") or len(ours & theirs) > _ALIKE * max(len(ours), len(theirs))
 
 
+def _with_quotes(course: Course, name: str, draft: Draft, quotes: Quotes | None) -> Draft:
+    """The draft again, now that the values for its text are known."""
+    if not quotes:
+        return draft
+    filled = draft_master(course, name, draft.folder / f"{draft.master.name}.ipynb", quotes)
+    return replace(filled, master=replace(draft.master, slots=filled.master.slots))
+
+
 def prepare(course: Course, name: str, runner: Runner, *, strict: bool, hand_out: bool) -> Assignment:
     """Check the source, store the assignment, and `hand_out` the student files. A source that fails changes nothing."""
     migrate(course, name)
     runner.warm_up()
+    upgraded = remove_retired_calls(course, name)
     digest = _digest(course, name)
     course.gradebook().close()  # creating it is slow, and the template is still loading
     drafts = [draft_master(course, name, path) for path in course.source_notebooks(name)]
-    assignment = Assignment(name, digest, [draft.master for draft in drafts])
+    assignment = Assignment(name, digest, [draft.master for draft in drafts], remarks=upgraded)
     if not assignment.questions:
         raise AutograderError(f"{name} has no graded cells. Mark some as tests or answers with nbgrader's toolbar.")
     _require_no_stray_notebook(course, assignment, hand_out=hand_out)
-    reference = Reference(course, assignment, drafts, runner)
+    reference = Reference(course, assignment, runner)
     problems, leaks = reference.check(), []
+    conditions = reference.broken_conditions()
+    if problems or strict:
+        problems = conditions + problems
+    else:  # the handout is out, and its model answers are only for markers to read
+        assignment.warnings += [f"Check the model answers. {condition}" for condition in conditions]
+    unquotable = reference.work_out_quotes()
+    problems = problems or unquotable + reference.run_slips()
+    drafts = [_with_quotes(course, name, draft, reference.quotes.get(draft.master.name)) for draft in drafts]
+    assignment = replace(assignment, masters=[draft.master for draft in drafts])
+    assignment.remarks += [remark for draft in drafts for remark in stale_points(draft.originals)]
     if hand_out:
         student_files = files_for_students(course, name, drafts)
         material = course_material() if reference.is_judged else {}
@@ -115,7 +140,7 @@ def prepare(course: Course, name: str, runner: Runner, *, strict: bool, hand_out
         problems = problems + leaks or reference.free_points()
     if problems and (strict or reference.is_judged):  # an ordinary assignment may well have no reference solution
         raise AutograderError(f"{name} is not ready:\n" + "\n".join(f"- {problem}" for problem in problems))
-    if reference.is_judged or settings.has_judge(course.config):
+    if reference.is_judged or settings.has_judge(course.config) or any(draft.has_blanks for draft in drafts):
         settings.add_our_steps(course.home)
     register(course, assignment)
     if hand_out and not leaks:  # grading can go on without a handout

@@ -3,16 +3,18 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from autograder import pycode
 from autograder.course import Course
 from autograder.judge.needs import tests_in_doubt
 from autograder.judge.notebook import judge_tests, outputs_of_tests, reports_in
-from autograder.model.assignment import Assignment, Json, Master
+from autograder.model.assignment import Assignment, Json, Kept, Master
 from autograder.model.placed import Placed
-from autograder.release.masters import Draft
+from autograder.release.prose import Quotes, quotes_in
+from autograder.release.wiring import Wiring, imports_for
 from autograder.repair.layout import blank
 from autograder.sandbox.outputs import TEST_FAILED
 from autograder.sandbox.runner import Runner
-from autograder.sandbox.session import Outcome
+from autograder.sandbox.session import Outcome, Step
 from autograder.sandbox.setbacks import CAUSES
 from autograder.sandbox.steps import steps_of
 
@@ -34,56 +36,122 @@ class _Run:
 
 
 class Reference:
-    """The instructor's own notebooks. `check` fills in each master's key and faults."""
+    """The instructor's own notebooks. `check` fills in each master's key, faults and kept values, and the `quotes`."""
 
-    def __init__(self, course: Course, assignment: Assignment, drafts: list[Draft], runner: Runner) -> None:
-        self._course, self._assignment, self._drafts, self._runner = course, assignment, drafts, runner
+    def __init__(self, course: Course, assignment: Assignment, runner: Runner) -> None:
+        self._course, self._assignment, self._runner = course, assignment, runner
+        self._masters = assignment.masters
         self._rubric: dict[str, Question] = {}
-        self.is_judged = any("classeval.checks" in source for draft in drafts for source in draft.solved)
+        self._to_keep: dict[str, list[Kept]] = {}
+        self.quotes: dict[str, Quotes] = {}  # by notebook
+        self.is_judged = any("classeval.checks" in slot.solved for master in self._masters for slot in master.slots)
 
     def check(self) -> list[str]:
         """The problems that keep the reference from full marks, or its values from being a fair key."""
-        runs = self._run_solutions()
-        self.is_judged = self.is_judged or any(reports_in(cell) for run in runs for cell in run.outputs.values())
-        problems = self._load_marking_file() + self._make_keys(runs) if self.is_judged else []
-        problems += [problem for run in runs for problem in self._lost_points(run)]
+        self._runs = self._run_solutions()
+        self.is_judged = self.is_judged or any(reports_in(cell) for run in self._runs for cell in run.outputs.values())
+        problems = self._load_marking_file() + self._make_keys(self._runs) if self.is_judged else []
+        problems = [problem for run in self._runs for problem in self._lost_points(run)] + problems
         return problems or self._settle_chance()
+
+    def broken_conditions(self) -> list[str]:
+        """An `assert` in a judged notebook's solution states something that its prompts and model answers rely on."""
+        return [
+            f"A condition in {cell.slot.grade_id} no longer holds: "
+            + (error["evalue"] or pycode.line_at(cell.source, outcome.frames[0][1]))
+            for run in self._runs
+            for cell, outcome in zip(run.cells, run.outcomes, strict=True)
+            if self.is_judged and cell.slot and cell.slot.is_answer
+            if (error := outcome.error) and error["ename"] == "AssertionError" and outcome.frames
+        ]
+
+    def work_out_quotes(self) -> list[str]:
+        """The problems with the values that the text quotes."""
+        problems = []
+        for run in self._runs:
+            for quote in quotes_in(run.master):
+                found = run.outcomes[quote.after].quoted.get(quote.expression, {"error": "its cell was stopped"})
+                shown = f"`{{python}} {quote.expression}`"
+                if quote.gives_away:
+                    problems.append(f"{shown} would show students the answer {quote.gives_away}.")
+                elif "error" in found:
+                    problems.append(f"{shown} cannot be worked out: {found['error']}")
+                else:
+                    self.quotes.setdefault(run.master.name, {})[quote.position, quote.expression] = found["text"]
+        return problems
+
+    def run_slips(self) -> list[str]:
+        """Call once `check` has found nothing. The problems with the marking file's edits."""
+        problems = []
+        for master in filter(lambda master: master.key, self._masters):
+            from autograder.release.slips import SlipRuns
+
+            runs = SlipRuns(master, self._rubric, self._runner)
+            runs.add_to_key()
+            problems += runs.problems
+            self._assignment.remarks += runs.remarks
+        return problems
 
     def free_points(self) -> list[str]:
         """A judged test that the blank notebook passes has its solution outside the solution region."""
-        if not any(master.key for master in self._assignment.masters):
+        if not any(master.key for master in self._masters):
             return []
+        notebooks = [blank(master).cells for master in self._masters]
+        outcomes = self._runner.run_own(list(map(steps_of, notebooks, self._masters)))
         return [
             f"The blank notebook earns points on {grade_id}, so its solution would reach students."
-            for run in self._run([blank(master).cells for master in self._assignment.masters], "")
+            for run in map(_Run, self._masters, notebooks, outcomes)
             for grade_id, verdict in judge_tests(run.master, self._rubric, run.outputs, "").items()
             if verdict.score and grade_id in run.master.key
         ]
 
     def _run_solutions(self, seed: str = "") -> list[_Run]:
-        solved = [
-            [replace(cell, source=text) for cell, text in zip(blank(draft.master).cells, draft.solved, strict=True)]
-            for draft in self._drafts
+        notebooks = [
+            [replace(Placed.from_master(slot), source=slot.solved) for slot in master.slots] for master in self._masters
         ]
-        return self._run(solved, seed)
+        outcomes = self._runner.run_own(list(map(self._steps, notebooks, self._masters)), seed)
+        for master, of_master in zip(self._masters, outcomes, strict=True):
+            for kept in self._to_keep.get(master.name, []):
+                kept.pickle = of_master[kept.position].kept.get(kept.name, "")
+        return list(map(_Run, self._masters, notebooks, outcomes))
 
-    def _run(self, notebooks: list[list[Placed]], seed: str) -> list[_Run]:
-        masters = self._assignment.masters
-        outcomes = self._runner.run_own(list(map(steps_of, notebooks, masters)), seed)
-        return list(map(_Run, masters, notebooks, outcomes))
+    def _steps(self, cells: list[Placed], master: Master) -> list[Step]:
+        quotes, to_keep = quotes_in(master), self._to_keep.get(master.name, [])
+        return [
+            replace(
+                step,
+                keep=[kept.name for kept in to_keep if kept.position == position],
+                quote=[quote.expression for quote in quotes if quote.after == position],
+            )
+            for position, step in enumerate(steps_of(cells, master))
+        ]
 
     def _load_marking_file(self) -> list[str]:
+        """An entry for a question that has been dropped does no harm. One with a misspelt id would."""
         from autograder.judge.rubric import load_rubric  # slow, and an ordinary assignment does without
 
         self._rubric = load_rubric(self._course.marking_file(self._assignment.name))
         self._assignment.reread = {grade_id: question.reread for grade_id, question in self._rubric.items()}
-        known = {slot.grade_id for slot in self._assignment.questions.values()}
-        return [f"The marking file has {name}, which is not a question." for name in self._rubric.keys() - known]
+        questions = [slot.grade_id for slot in self._assignment.questions.values()]
+        judged = {test for run in self._runs for test, outputs in run.outputs.items() if reports_in(outputs)}
+        spare = ", ".join(name for name in self._rubric if name not in questions)
+        unlisted = ", ".join(name for name in questions if name in judged and name not in self._rubric)
+        if spare and unlisted:
+            return [f"The marking file has {spare}, which is not a question, and has nothing for {unlisted}."]
+        if spare:
+            self._assignment.remarks.append(
+                f"The marking file's {spare} are not in the notebook, and were passed over."
+            )
+        return [
+            f"The marking file gives slips or parts for {slot.grade_id}, which is not a check cell."
+            for slot in self._assignment.questions.values()
+            if slot.role != "test" and (entry := self._rubric.get(slot.grade_id)) and (entry.slips or entry.parts)
+        ]
 
     def _make_keys(self, runs: list[_Run]) -> list[str]:
         """A test is judged if the reference reported something in it."""
+        from autograder.judge.key import make_key, values_of
         from autograder.judge.rubric import Question
-        from autograder.judge.values import make_key, values_of
 
         problems = []
         for run in runs:
@@ -93,17 +161,28 @@ class Reference:
             for slot in (slot for slot in run.master.slots if slot.role == "test"):
                 name, question = slot.grade_id, self._rubric.get(slot.grade_id, Question())
                 checks_form = any(output.get("text", "").startswith("✓ ") for output in outputs[name])
-                if reports[name] or question.parts:
+                if reports[name] or question.parts or question.slips:
                     try:
                         run.master.key[name] = make_key(question, reports[name], key_values)
+                        run.master.key[name]["imports"] = imports_for(run.master, slot)
                     except Exception as error:
                         problems.append(f"There is no key for {name}: {error} ({type(error).__name__})")
                 elif checks_form and "assert" not in slot.cell["source"] and slot.points:
                     problems.append(
                         f"{name} reports no value, so any answer of the right form would pass. "
-                        "Add hidden.report(...) to its hidden tests."
+                        "Add ce.hidden.report(...) to its hidden tests or, for a function, ce.hidden.report_calls(...)."
                     )
+            self._wire(run.master)
         return problems
+
+    def _wire(self, master: Master) -> None:
+        """Decide what the next run of the solutions is to keep."""
+        if master.key:
+            wiring = Wiring(master)
+            master.replays, master.kept = wiring.replays(), wiring.kept()
+            edits = [edit for question in self._rubric.values() for edit in question.slips]
+            used_by_slips = pycode.words(" ".join(f"{edit.new} {edit.using}" for edit in edits))
+            self._to_keep[master.name] = [one for one in master.kept if wiring.is_worth_keeping(one, used_by_slips)]
 
     def _lost_points(self, run: _Run) -> list[str]:
         master, problems = run.master, []
@@ -143,12 +222,12 @@ class Reference:
 
     def _settle_chance(self) -> list[str]:
         """A key must not depend on luck. What given cells draw with no seed is fixed; any other luck is refused."""
-        masters = self._assignment.masters
-        if not any(master.key for master in masters) or not self._unrepeatable():
+        if not any(master.key for master in self._masters) or not self._unrepeatable():
             return []
-        for master in masters:
+        for master in self._masters:
             master.draws_unseeded = bool(master.key)
-        return self._make_keys(self._run_solutions()) or [
+        self._runs = self._run_solutions()
+        return self._make_keys(self._runs) or [
             f"The reference solution gives different values for {name} each time that it runs, so no key can be fair. "
             "Make its random numbers in a locked cell, with a seed."
             for name in self._unrepeatable()

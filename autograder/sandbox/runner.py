@@ -9,6 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -52,6 +53,11 @@ for name, attempt in attempts.items():
         pass
 open("own file", "w").close()
 """
+
+
+def cores() -> int:
+    """How many workers can run side by side."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Runner:
@@ -150,9 +156,21 @@ class Runner:
     def run_own(self, notebooks: list[list[Step]], seed: str = "") -> list[list[Outcome]]:
         """Run the instructor's notebooks, which a short --cell-timeout is not meant for."""
         self.start()
+        return self._run(notebooks, {}, seed, self._own_limits())
+
+    def replay(self, replays: list[list[Step]]) -> list[list[Outcome]]:
+        """Run pieces of the instructor's notebook in one worker. Each begins by starting over."""
+        self.start()
+        limits = self._own_limits()
+        limits.submission_seconds *= max(1, len(replays))
+        (outcomes,) = self._run([[step for steps in replays for step in steps]], {}, "", limits)
+        in_order = iter(outcomes)
+        return [list(islice(in_order, len(steps))) for steps in replays]
+
+    def _own_limits(self) -> Limits:
         limits = Limits(**self.limits.values())
         limits.cell_seconds = max(limits.cell_seconds, Limits().cell_seconds)
-        return self._run(notebooks, {}, seed, limits)
+        return limits
 
     def run(self, notebooks: list[list[Step]], own_files: dict[str, bytes], seed: str) -> list[list[Outcome]]:
         """Run a submission's notebooks in order, beside the student's files and the assignment's."""

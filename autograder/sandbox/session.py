@@ -6,10 +6,10 @@ import secrets
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -34,8 +34,14 @@ class Step:
     source: str
     is_test: bool = False
     author: Literal["student", "instructor", ""] = ""  # nobody for the grader's own code, of which nothing is skipped
-    rescue: str = ""  # runs in place of a test that had to be stopped
     seed: int = 0  # if set, the cell draws the same random numbers for everyone
+    imports: str = ""  # a test has these names to itself
+    # In a student's run: given the outcomes so far, the stand-ins to offer before this cell.
+    stand_ins: Callable[[dict[int, "Outcome"]], list[dict[str, Any]]] = lambda outcomes: []
+    # In a run of the instructor's code alone:
+    start_over: dict[str, Any] | None = None  # the "kept" and "own" values to have, in place of every variable
+    keep: Sequence[str] = ()  # variables to send back after the cell
+    quote: Sequence[str] = ()  # expressions to work out after the cell
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,9 @@ class Outcome:
     allowances: list[tuple[str, str]] = field(default_factory=list)
     setbacks: list[Setback] = field(default_factory=list)
     stopped: str = ""  # why the grader stopped it, to follow "The cell ..."
+    replaced: list[str] = field(default_factory=list)  # the student's own values that gave way to stand-ins before it
+    kept: dict[str, str] = field(default_factory=dict)
+    quoted: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @property
     def error(self) -> dict[str, Any] | None:
@@ -78,9 +87,9 @@ class Session:
     def run(self, steps: list[Step], reset_folder: Callable[[], None]) -> list[Outcome]:
         """Run every step. After a kill, start again without the cell that caused it."""
         stopped: dict[int, Outcome] = {}
-        failed_rescues: set[int] = set()
+        skipped_whole: set[int] = set()
         outcomes: dict[int, Outcome] = {}
-        while not self._attempt(steps, outcomes, stopped, failed_rescues) and time.monotonic() < self._deadline:
+        while not self._attempt(steps, outcomes, stopped, skipped_whole) and time.monotonic() < self._deadline:
             reset_folder()
         unreached = Outcome([_error(OUT_OF_TIME)], stopped=OUT_OF_TIME)
         return [
@@ -88,7 +97,7 @@ class Session:
         ]
 
     def _attempt(
-        self, steps: list[Step], outcomes: dict[int, Outcome], stopped: dict[int, Outcome], failed_rescues: set[int]
+        self, steps: list[Step], outcomes: dict[int, Outcome], stopped: dict[int, Outcome], skipped_whole: set[int]
     ) -> bool:
         worker = self._start()
         self._room = self._limits.output_mb * MB
@@ -99,15 +108,20 @@ class Session:
                     if time.monotonic() >= self._deadline:
                         break
                     try:
-                        if index not in stopped and (step.source.strip() or step.is_test):
-                            outcomes[index] = self._run_cell(worker, index, step)
-                            if outcomes[index].stopped:
-                                stopped[index] = outcomes[index]
-                        if index in stopped and step.rescue and index not in failed_rescues:
-                            self._run_cell(worker, index, replace(step, source=step.rescue))
+                        if index not in stopped:
+                            outcome = self._run_cell(worker, index, step, step.stand_ins(outcomes))
+                            if outcome.stopped:
+                                stopped[index] = outcome
+                            # A test's first outcome stands: by a later attempt, stand-ins have been seen.
+                            if outcome.stopped or not (step.is_test and index in outcomes):
+                                outcomes[index] = outcome
+                        elif index not in skipped_whole:
+                            self._run_cell(
+                                worker, index, Step("", start_over=step.start_over), step.stand_ins(outcomes)
+                            )
                     except _Lost as loss:
                         if index in stopped:
-                            failed_rescues.add(index)
+                            skipped_whole.add(index)
                         outcomes[index] = stopped.setdefault(index, Outcome([_error(str(loss))], stopped=str(loss)))
                         return False
                 return True
@@ -139,10 +153,14 @@ class Session:
 
         return self._line.submit(exchange)
 
-    def _run_cell(self, worker: Worker, index: int, step: Step) -> Outcome:
+    def _run_cell(self, worker: Worker, index: int, step: Step, stand_ins: list[dict[str, Any]]) -> Outcome:
+        if not (step.source.strip() or step.is_test or step.start_over or step.quote or stand_ins):
+            return Outcome()
+        if step.start_over:
+            self._room = self._limits.output_mb * MB
         token = secrets.token_hex(8)
         budgets = {"text_bytes": min(self._room, self._limits.text_kb * 1024), "rich_bytes": self._room // 4}
-        reply = self._send(worker, {"token": token, "index": index} | asdict(step) | budgets)
+        reply = self._send(worker, vars(step) | budgets | {"token": token, "index": index, "stand_ins": stand_ins})
         allowed = min(self._limits.cell_seconds, self._deadline - time.monotonic())
         too_slow = (
             f"was stopped after {self._limits.cell_seconds:g} seconds"
@@ -156,10 +174,10 @@ class Session:
             if not self._wait(worker, reply, _GRACE_SECONDS):
                 raise _Lost(too_slow)
         try:
-            outcome = _read_reply(reply.result(), token)
+            outcome = _read_reply(reply.result(), token, step)
         except (OSError, ValueError, TypeError, KeyError, RecursionError):
             raise _Lost(too_slow if late else "ended the Python process") from None
-        self._room -= len(reply.result())
+        self._room -= len(reply.result()) - sum(map(len, outcome.kept.values()))
         if self._room < -self._limits.output_mb * MB:  # far more than the worker was told to keep
             raise _Lost("gave too much output")
         if late:
@@ -224,7 +242,7 @@ def _error(reason: str) -> dict[str, Any]:
     return {"output_type": "error", "ename": "Stopped", "evalue": reason, "traceback": [f"This cell {reason}."]}
 
 
-def _read_reply(line: bytes, token: str) -> Outcome:
+def _read_reply(line: bytes, token: str, step: Step) -> Outcome:
     reply = json.loads(line)
     if reply["token"] != token:
         raise ValueError("not the reply to this request")
@@ -237,6 +255,9 @@ def _read_reply(line: bytes, token: str) -> Outcome:
             for line, cause, skipped in reply["setbacks"]
             if cause in CAUSES
         ],
+        replaced=list(map(str, reply.get("replaced", []))),
+        kept={name: str(reply["kept"][name]) for name in step.keep if name in reply.get("kept", {})},
+        quoted={text: dict(reply["quoted"][text]) for text in step.quote if text in reply.get("quoted", {})},
     )
 
 

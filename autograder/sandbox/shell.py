@@ -17,9 +17,9 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
-from autograder.sandbox import habits, setbacks
+from autograder.sandbox import habits, keeping, setbacks
 from autograder.sandbox.outputs import REPORT_TYPE, TEST_FAILED, Outputs, cell_file, cell_of, message_of
-from autograder.sandbox.testing import Complaint, EndMarker, as_score
+from autograder.sandbox.testing import Complaint, EndMarker, OwnImports, as_score
 
 _MOCKABLE = ("input", "print", "open", "_")  # builtins that tests replace on purpose
 
@@ -91,6 +91,8 @@ class Shell(InteractiveShell):
     given_files: Collection[str] = ()  # the instructor's, among the files in `scratch`
     _students_cells: set[int]
     _skipped_names: set[str]
+    _first_variables: dict[str, Any] | None = None
+    display_formatter: Any
 
     @classmethod
     def create(cls) -> "Shell":
@@ -176,7 +178,17 @@ class Shell(InteractiveShell):
         result.error_in_exec = None
         return False
 
-    def execute(self, source: str, outputs: Outputs, *, author: str = "", is_test: bool = False) -> None:
+    def start_over(self, kept: dict[str, str], own: dict[str, Any]) -> None:
+        """Forget every variable but these kept ones, to replay part of the reference. Nobody will see its pictures."""
+        self._first_variables = self._first_variables or dict(self.user_ns)
+        self.user_ns.clear()
+        self.user_ns.update(self._first_variables | {name: keeping.unpack(value) for name, value in kept.items()})
+        self.user_ns[keeping.OWN_VALUES] = keeping.OwnValues(self.user_ns, own)
+        self.display_formatter.formatters["image/png"].enabled = False
+
+    def execute(
+        self, source: str, outputs: Outputs, *, author: str = "", is_test: bool = False, imports: str = ""
+    ) -> None:
         """Run one cell, filling `outputs`. `author` is "student" or "instructor", or nothing for the grader's own code."""
         self.outputs, self.skips_setbacks = outputs, bool(author) and not is_test
         self.complaint = Complaint(self._is_students) if is_test else None
@@ -187,7 +199,10 @@ class Shell(InteractiveShell):
             sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
         originals, depth = vars(builtins).copy(), sys.getrecursionlimit()
         try:
-            self._test(source, self.complaint) if self.complaint else self.run_cell(source, store_history=True)
+            if self.complaint:
+                self._test(source, self.complaint, OwnImports(imports))
+            else:
+                self.run_cell(source, store_history=True)
         except BaseException as error:
             outputs.add_error(error)
         finally:
@@ -197,11 +212,11 @@ class Shell(InteractiveShell):
     def _is_students(self, file: str) -> bool:
         return cell_of(file) in self._students_cells or (file.startswith(self.scratch) and file not in self.given_files)
 
-    def _test(self, source: str, complaint: Complaint) -> None:
+    def _test(self, source: str, complaint: Complaint, imports: OwnImports) -> None:
         """Whatever keeps a test from passing leaves an error in the outputs."""
         marker, theirs, outputs = EndMarker(), (self.ast_transformers, self.ast_node_interactivity), self.outputs
-        self.ast_transformers, self.ast_node_interactivity = [marker, setbacks.NoticeDenials()], "last_expr"
-        self.user_ns[marker.name] = marker.reach
+        self.ast_transformers, self.ast_node_interactivity = [imports, marker, setbacks.NoticeDenials()], "last_expr"
+        self.user_ns.update(imports.variables | {marker.name: marker.reach})
         try:
             result = InteractiveShell.run_cell(self, source + "\n" if source.strip() else "pass", store_history=True)
         finally:

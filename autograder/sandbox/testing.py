@@ -1,4 +1,4 @@
-"""Watch a test cell for what its outputs do not say: whether it ran to its end, and who wrote to stderr."""
+"""Shield a test cell from the notebook, and watch it: whether it ran to its end, and who wrote to stderr."""
 
 import ast
 import logging
@@ -35,6 +35,24 @@ class EndMarker(ast.NodeTransformer):
             end = ast.Expr(ast.Call(ast.Name(self.name, ast.Load()), final, []))
             module.body.append(ast.copy_location(end, last) if last else end)
         return module
+
+
+class OwnImports(ast.NodeTransformer):
+    """Gives a test its own copies of some imported names, so that it runs whatever the notebook has bound to them."""
+
+    def __init__(self, imports: str) -> None:
+        self._imported: dict[str, Any] = {}
+        exec(imports, {}, self._imported)
+        self.variables = {self._private(name): value for name, value in self._imported.items()}
+
+    @staticmethod
+    def _private(name: str) -> str:
+        return f"<imported {name}>"  # no line of Python can set a variable of this name
+
+    def visit_Name(self, node: ast.Name) -> ast.Name:
+        if node.id in self._imported:
+            node.id = self._private(node.id)
+        return node
 
 
 def as_score(value: Any) -> bool | float | None:

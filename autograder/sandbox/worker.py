@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 
 import psutil
 
-from autograder.sandbox import chance, habits, older_landlock
+from autograder.sandbox import chance, habits, keeping, older_landlock, stand_ins
 from autograder.sandbox.outputs import Outputs
 from autograder.sandbox.shell import Shell
 
@@ -42,9 +42,10 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> None:
         request = _decode(line.decode())
         outputs = Outputs(request["index"], request["text_bytes"], request["rich_bytes"])
         habits.allowances.clear()
+        extras: dict[str, Any] = {}
         with suppress(KeyboardInterrupt), chance.drawing_from(request["seed"]) if request["seed"] else nullcontext():
             signal.signal(signal.SIGINT, signal.default_int_handler)
-            shell.execute(request["source"], outputs, author=request["author"], is_test=request["is_test"])
+            _run_step(shell, request, outputs, extras)
             signal.signal(signal.SIGINT, signal.SIG_IGN)
         if os.getpid() != me:  # the cell forked, and this copy came back
             os._exit(0)
@@ -55,8 +56,20 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> None:
                 "frames": outputs.frames,
                 "setbacks": sorted(outputs.setbacks),
                 "allowances": sorted(habits.allowances),
+                **extras,
             }
         )
+
+
+def _run_step(shell: Shell, step: dict[str, Any], outputs: Outputs, extras: dict[str, Any]) -> None:
+    """The cell, with whatever is asked for before and after it. `session.Step` describes the fields."""
+    if step["start_over"]:
+        shell.start_over(**step["start_over"])
+    if step["stand_ins"]:
+        extras["replaced"] = stand_ins.put_in_place(shell.user_ns, step["stand_ins"])
+    shell.execute(step["source"], outputs, author=step["author"], is_test=step["is_test"], imports=step["imports"])
+    extras["kept"] = keeping.keep(shell.user_ns, step["keep"])
+    extras["quoted"] = keeping.quote(shell.user_ns, step["quote"])
 
 
 def preload(libraries: list[str]) -> None:

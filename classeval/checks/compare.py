@@ -42,10 +42,11 @@ def diagnose(given: Any, right: Any, slips: Iterable[Slip] = (), *, tolerance: f
     given = plain(given)
     if matches(given, plain(right), tolerance):
         return Diagnosis(right=True)
-    return Diagnosis(False, next((slip for slip in slips if _explains(slip, given, tolerance)), None))
+    return Diagnosis(False, next((slip for slip in slips if explains(slip, given, tolerance)), None))
 
 
-def _explains(slip: Slip, given: Any, tolerance: float) -> bool:
+def explains(slip: Slip, given: Any, tolerance: float) -> bool:
+    """Whether a plain value is the one that a slip gives."""
     # Someone who gives a percentage rounds it as a percentage.
     return matches(given, plain(slip.value), 100 * tolerance if slip.name == "percent" else tolerance)
 

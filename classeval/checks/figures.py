@@ -1,5 +1,6 @@
 """Read what a plot shows, whichever library drew it."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,12 @@ def boxes(plot: Any) -> dict[str, Any]:
         "names": [ticks[min(ticks, key=lambda at: abs(at - centre))].get_text() for centre in centres],
         "labelled": bool(values.get_label_text().strip()),
     }
+
+
+def boxes_as_named(drawn: dict[str, Any]) -> list[list[float]]:
+    """The quartiles of `boxes`, the non-event's first, going by the names on the axis where they plainly say so."""
+    says_no = [bool(re.search(r"(?i)\b(non|not\b|real|ham|legit|false)", name)) for name in drawn["names"]]
+    return list(reversed(drawn["quartiles"]) if says_no == [False, True] else drawn["quartiles"])
 
 
 def curves(plot: Any) -> dict[str, Any]:

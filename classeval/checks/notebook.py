@@ -52,7 +52,8 @@ def undisturbed() -> Iterator[None]:
 class Call:
     """What came of calling a student's function once."""
 
-    value: Any = None
+    value: Any = None  # in JSON's types
+    returned: Any = None  # as the function gave it
     error: BaseException | None = None
     ready_made: str | None = None  # a library function that did the work
 
@@ -96,9 +97,8 @@ def _call_once(function: Callable[..., Any], arguments: list[Any], watch: bool) 
         sys.settrace(note_ready_made if watch else previous)
         try:
             result = function(*arguments)
-            return Call(
-                plain(list(result) if isinstance(result, Iterator) else result), ready_made=used[0] if used else None
-            )
+            result = list(result) if isinstance(result, Iterator) else result
+            return Call(plain(result), result, ready_made=used[0] if used else None)
         except (Exception, SystemExit) as error:
             return Call(error=error)
         finally:

@@ -28,6 +28,7 @@ MESSAGES = {
     "reversed": "That is one minus the AUC: the scores or the classes are reversed. Higher scores should point to the event.",
     "hard labels": "That is the AUC of yes/no predictions. Use the scores themselves, before any threshold.",
     "ties ignored": "Tied pairs are getting nothing. What should a pair count for when the two scores are equal?",
+    "ties split": "Tied scores are getting a point each. No threshold can separate them, so they move the curve in one step.",
     "ties in full": "Tied pairs are counted as correctly ordered. A tie is neither right nor wrong.",
 }
 
@@ -89,3 +90,11 @@ def auc_slips(is_event: Column, score: Column) -> list[Slip]:
         slip("hard labels", roc_auc(is_event, np.asarray(score) >= 0.5)),
         slip("percent", 100 * curve.auc),
     ]
+
+
+def ties_split(given: list[list[list[float]]], right: list[list[list[float]]]) -> Slip | None:
+    """Recognise ROC curves with a point for every case. Which points those are depends on the order of the ties."""
+    pairs = zip(given, right, strict=True)
+    if all(len(drawn) > len(wanted) and drawn[-1] == wanted[-1] for drawn, wanted in pairs):
+        return slip("ties split", None)
+    return None

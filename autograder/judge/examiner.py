@@ -1,0 +1,106 @@
+"""Run a submission's notebooks and judge their tests, so that one mistake costs once.
+
+Later questions first run on stand-ins for wrong earlier values. Code that was written around the student's own value can
+fail on its stand-in, so a question that then loses points is tried again as it ran on the student's machine.
+"""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from autograder.judge.notebook import judge_tests, outputs_of_tests, reports_in
+from autograder.model.assignment import Master
+from autograder.model.placed import Placed
+from autograder.model.verdict import Verdict
+from autograder.sandbox.runner import Runner
+from autograder.sandbox.session import Outcome, Step
+from autograder.sandbox.steps import steps_of
+
+if TYPE_CHECKING:
+    from autograder.judge.rubric import Question
+
+
+@dataclass
+class Examined:
+    """One notebook, as it ran, with a verdict for each test by nbgrader id."""
+
+    master: Master
+    cells: list[Placed]
+    outcomes: list[Outcome]
+    verdicts: dict[str, Verdict]
+    to_try_again: set[str] = field(default_factory=set)
+
+
+class Examiner:
+    """For one assignment. `examine` may be called from many threads."""
+
+    def __init__(self, masters: list[Master], rubric: "dict[str, Question]", runner: Runner) -> None:
+        self._masters, self._rubric, self._runner = masters, rubric, runner
+        self._followers = {}
+        for master in filter(lambda master: master.key, masters):  # only a judged notebook needs pandas in the grader
+            from autograder.judge.follow import Follower
+
+            self._followers[master.name] = Follower(master, rubric, runner)
+
+    def examine(self, notebooks: list[list[Placed]], own_files: dict[str, bytes], seed: str) -> list[Examined]:
+        """Each notebook has been rebuilt on its master."""
+        steps = [_steps(cells, master, overrule=True) for cells, master in zip(notebooks, self._masters, strict=True)]
+        examined = list(map(self._judge, self._masters, notebooks, self._runner.run(steps, own_files, seed)))
+        if any(one.to_try_again for one in examined):
+            for first, outcomes in zip(
+                examined, self._runner.run(_second_try(examined), own_files, seed), strict=False
+            ):
+                _keep_the_better(first, self._judge(first.master, first.cells[: len(outcomes)], outcomes))
+        return examined
+
+    def _judge(self, master: Master, cells: list[Placed], outcomes: list[Outcome]) -> Examined:
+        outputs = outputs_of_tests(cells, outcomes)
+        own_code = "\n".join(cell.source for cell in cells if not cell.is_test)
+        if not master.key:
+            return Examined(master, cells, outcomes, judge_tests(master, self._rubric, outputs, own_code))
+        from autograder.judge.stand_ins import overruled, tests_resting_on
+
+        reports = {test: reports_in(shown) for test, shown in outputs.items()}
+        replaced = overruled(master, outcomes, reports)
+        follow = self._followers[master.name].for_student(reports, replaced)
+        verdicts = judge_tests(master, self._rubric, outputs, own_code, follow)
+        points = {slot.grade_id: slot.points for slot in master.slots}
+        lost = {test for test, verdict in verdicts.items() if verdict.falls_short_of(points[test])}
+        to_try_again = lost & tests_resting_on(replaced, cells, outcomes) if replaced else set()
+        return Examined(master, cells, outcomes, verdicts, to_try_again)
+
+
+def _steps(cells: list[Placed], master: Master, *, overrule: bool) -> list[Step]:
+    if not master.key:
+        return steps_of(cells, master)
+    from autograder.judge.stand_ins import steps_with_stand_ins
+
+    return steps_with_stand_ins(cells, master, overrule=overrule)
+
+
+def _second_try(examined: list[Examined]) -> list[list[Step]]:
+    """The steps as far as the last test to try again, without the cells that had to be stopped."""
+    notebooks: list[list[Step]] = []
+    needed: list[list[Step]] = []
+    for one in examined:
+        steps = _steps(one.cells, one.master, overrule=False)
+        for index, outcome in enumerate(one.outcomes):
+            if outcome.stopped:
+                steps[index] = Step("", stand_ins=steps[index].stand_ins)
+        tests = [index for index, cell in enumerate(one.cells) if cell.slot and cell.slot.grade_id in one.to_try_again]
+        if tests:
+            needed = [*notebooks, steps[: tests[-1] + 1]]
+        notebooks.append(steps)
+    return needed
+
+
+def _keep_the_better(first: Examined, second: Examined) -> None:
+    """Where the second try earns more, the notebook shows that question's cells as they ran then."""
+    start = 0
+    for index, cell in enumerate(second.cells):
+        if cell.is_test and cell.slot:
+            test, verdict = cell.slot.grade_id, second.verdicts[cell.slot.grade_id]
+            was_run = not first.outcomes[index].stopped
+            if test in first.to_try_again and was_run and (verdict.score or 0) > (first.verdicts[test].score or 0):
+                first.verdicts[test] = verdict
+                first.outcomes[start : index + 1] = second.outcomes[start : index + 1]
+            start = index + 1

@@ -1,0 +1,93 @@
+"""Follow a mistake through: what the reference's code gives on a student's own earlier values.
+
+That code runs confined, in a worker that has run nothing of any student's. The student's values reach it as plain data.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from autograder.errors import AutograderError
+from autograder.judge.key import NO_VALUE, Reports, parts_of, slips_of, unlike_right, value_for
+from autograder.judge.notebook import Follow, reports_in
+from autograder.judge.replay import replay_steps
+from autograder.judge.rubric import Question
+from autograder.model.assignment import Earlier, Json, Master, variable_of
+from autograder.sandbox.runner import Runner
+
+_INERT = re.compile(r"[\w .,+~*:-]*")  # with no bracket or quotation mark, a formula or a query can call nothing
+_REMEMBERED = 256  # many students share a wrong value
+
+
+class Follower:
+    """For one notebook of the assignment, and any number of students."""
+
+    def __init__(self, master: Master, rubric: dict[str, Question], runner: Runner) -> None:
+        self._master, self._rubric, self._runner = master, rubric, runner
+        self._key_on = lru_cache(_REMEMBERED)(self._make_key_on)
+
+    def for_student(self, reports: dict[str, Reports], replaced: set[str]) -> Follow:
+        """`reports` are by test. `replaced` are the student's variables that gave way to stand-ins."""
+
+        def follow(test: str, mismatched: list[str], with_slips: bool) -> list[Json]:
+            replay = self._master.replays.get(test)
+            if replay is None:
+                return []
+            used = list(dict.fromkeys(earlier for name in mismatched for earlier in replay.builds_on.get(name, [])))
+            right = [self._master.key[earlier.test]["reports"][earlier.name]["value"] for earlier in used]
+            given = [reports.get(earlier.test, {}).get(earlier.name, {}).get("value") for earlier in used]
+            # The student's code saw the stand-ins, unless it had copied or retyped a value before that.
+            as_given = [own if _can_be_followed(own, ours) else ours for own, ours in zip(given, right, strict=True)]
+            as_run = [
+                ours if earlier.position < replay.first and variable_of(earlier.name) in replaced else own
+                for earlier, own, ours in zip(used, as_given, right, strict=True)
+            ]
+            choices = dict.fromkeys(json.dumps(values) for values in (as_run, as_given) if values != right)
+            return [self._key_on(test, tuple(used), values, with_slips) for values in choices]
+
+        return follow
+
+    def _make_key_on(self, test: str, used: tuple[Earlier, ...], as_json: str, with_slips: bool) -> Json:
+        master, question = self._master, self._rubric.get(test, Question())
+        values, parts = (
+            dict(zip(used, json.loads(as_json), strict=True)),
+            parts_of(question, master.key[test]["reports"]),
+        )
+        if not with_slips:
+            (outcomes,) = self._runner.replay([replay_steps(master, test, values)])
+            if outcomes[0].stopped:
+                raise AutograderError(f"loading the reference's values {outcomes[0].stopped}")
+            return {"reports": reports_in(outcomes[-1].outputs), "slips": [[] for _ in parts]}
+        right = self._key_on(test, used, as_json, False)["reports"]
+        rights = [value_for(part, right) for part in parts]
+        edits = question.slips if any(value is not NO_VALUE for value in rights) else []
+        runs = self._runner.replay([replay_steps(master, test, values, edit) for edit in edits])
+        edited = [(edit, reports_in(outcomes[-1].outputs)) for edit, outcomes in zip(edits, runs, strict=True)]
+        slips = [unlike_right(slips_of(part, edited), value, part) for part, value in zip(parts, rights, strict=True)]
+        return {"reports": {}, "slips": slips}
+
+
+def _can_be_followed(own: Any, right: Any) -> bool:
+    """Numbers can. So can text that the reference has too, or that could not be taken for code."""
+    known = {leaf for leaf in _leaves(right) if isinstance(leaf, str)}
+    return all(
+        isinstance(leaf, int | float) or leaf in known or (isinstance(leaf, str) and _is_inert(leaf))
+        for leaf in _leaves(own)
+    )
+
+
+def _is_inert(text: str) -> bool:
+    return bool(_INERT.fullmatch(text)) and text not in ("nan", "inf", "-inf")
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    """Every number and text in a reported value, labels included."""
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, list | dict):
+            pending += [*item, *item.values()] if isinstance(item, dict) else item
+        else:
+            yield item
