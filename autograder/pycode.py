@@ -3,6 +3,7 @@
 import ast
 import builtins
 import re
+import threading
 import warnings
 from functools import lru_cache
 
@@ -10,6 +11,7 @@ _MAGIC = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
 _ASSIGNED_MAGIC = re.compile(r"^([ \t]*[\w, ]+=) *[%!].*$", re.MULTILINE)
 _ONLY_WRITES_OUT = re.compile(r"to_\w+|save\w*|write\w*|dump|show")  # methods that leave their object as it was
 _LONGEST = 100_000  # characters; longer cells are pasted data, and are run but not studied
+_parsing = threading.Lock()  # Python 3.11's parser can fail when two threads use it, and so can catch_warnings
 
 
 @lru_cache(maxsize=512)
@@ -18,7 +20,7 @@ def statements(source: str) -> tuple[ast.stmt, ...] | None:
     if len(source) > _LONGEST:
         return None
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _parsing, warnings.catch_warnings(action="ignore"):
             return tuple(ast.parse(_MAGIC.sub(r"\1pass", _ASSIGNED_MAGIC.sub(r"\1 None", source))).body)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None

@@ -101,8 +101,9 @@ def _statement(node: ast.stmt, lines: list[str], is_test: bool) -> _Statement:
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
         own = pycode.locals_of(node)
         reads, when_called = reads - own, set().union(*map(pycode.changed_by, node.body)) - own
-    if is_test:  # a judged test names its variables in strings
+    if is_test:  # a judged test names its variables in strings and keywords
         reads |= pycode.words(" ".join(pycode.strings_in(node)))
+        reads |= {one.arg for one in ast.walk(node) if isinstance(one, ast.keyword) and one.arg}
     if isinstance(node, ast.Expr) and _DRAWS.search(text):
         changes |= {"plt"}
     replaces = pycode.bound_by(node) - reads if isinstance(node, ast.Assign | ast.FunctionDef) else set()

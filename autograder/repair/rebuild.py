@@ -91,7 +91,7 @@ class _Rebuilder:
         if cell is None:
             if (slot.role, slot.kind) == ("open", "code") and self._is_replaced(position):
                 return Placed("code", "", slot)
-            if not slot.is_answer and (slot.grade_id or slot.kind == "code"):
+            if not slot.is_answer and (slot.grade_id or slot.kind == "code") and not self._is_of_another_release:
                 note("A deleted check or given cell was restored", slot)
             return Placed.from_master(slot)
         if slot.role == "open" and _is_room_to_work(slot) and squeezed(cell.source) != squeezed(slot.released):
@@ -129,6 +129,14 @@ class _Rebuilder:
         above = max((found for found in self.alignment.anchors.values() if found < position), default=-1)
         nearby = [one for cell in self.layout.gap(above) for one in pycode.statements(cell.source) or ()]
         return altered <= set().union(*map(pycode.changed_by, nearby))
+
+    @cached_property
+    def _is_of_another_release(self) -> bool:
+        """If so, a cell that cannot be found may never have been handed out."""
+        found = [(cell, self.slots[position]) for position, cell in self.found.items()]
+        return any(
+            cell.checksum != slot.checksum and _is_untouched(cell, slot) for cell, slot in found if slot.grade_id
+        )
 
     @cached_property
     def _bound_by_answers(self) -> set[str]:

@@ -1,6 +1,7 @@
 """Find answers that were typed somewhere other than their answer cell."""
 
 import ast
+import re
 
 from autograder import pycode
 from autograder.attachments import tidied
@@ -10,6 +11,7 @@ from autograder.repair.align import as_code
 from autograder.repair.layout import Layout
 
 _SENTENCE = 15  # words; loose text of this length could be an answer
+_PHRASE = 4  # words; a shorter line whose number has changed could be a blank that was filled in
 
 
 def recover_code(layout: Layout, position: int, touching: range) -> bool:
@@ -108,9 +110,16 @@ def _loose_words(cell: Placed) -> int:
 
 
 def new_lines(text: str, original: str) -> str:
-    """The lines of `text` that are not in `original`."""
-    known = squeezed(original)
-    return "\n".join(line for line in text.splitlines() if squeezed(line) not in known).strip()
+    """The lines of `text` that are not in `original`. A sentence with other numbers in it is from another release."""
+    known, known_sentences = squeezed(original), set(map(_without_numbers, original.splitlines()))
+    lines = [line for line in text.splitlines() if squeezed(line) not in known]
+    return "\n".join(
+        line for line in lines if len(line.split()) < _PHRASE or _without_numbers(line) not in known_sentences
+    ).strip()
+
+
+def _without_numbers(line: str) -> str:
+    return re.sub(r"\d+(\.\d+)?( ?points?)?", "0", line).strip()
 
 
 def _is_prose(cell: Placed) -> bool:

@@ -3,22 +3,24 @@
 import json
 import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from support import after, before, code, edited, grade, markdown, stripped, write_files
+from support import after, before, code, edited, grade, markdown, stock, stripped, write_files
 
 from autograder.course import Course
 from autograder.demo.right import WITH_PANDAS, WITH_SKLEARN
-from autograder.demo.students import filled_in, reference_answers, wrong_answer
-from autograder.demo.wrong import MISTAKES
+from autograder.demo.students import UNLISTED, filled_in, listed_slips, reference_answers
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = reference_answers()
 STYLES = {"reference": REFERENCE, "pandas": WITH_PANDAS, "sklearn": WITH_SKLEARN}
+SLIPS = listed_slips()
+SLIPPED = {"reference": ["q4b", "q4c", "q6a"], "pandas": list(REFERENCE)[::2], "sklearn": list(REFERENCE)[1:13:2]}
 FED_FORWARD = ["q1b", "q2b", "q2c", "q3b", "q4b", "q5a", "q5b", "q6a", "q6b"]
+
+FIRST_HANDOUT = Path(__file__).with_name("homework5_of_0_1_0.json")
+AS_TYPED_THEN = {"q3c": WITH_SKLEARN["q3c"].replace("promised_fpr", "0.02")}
 
 OTHER_RIGHT_ANSWERS = {
     "seaborn-upright": {"q3a": "box_ax = sns.boxplot(x=is_spam, y=probability, notch=True)"},
@@ -55,7 +57,7 @@ OTHER_RIGHT_ANSWERS = {
 
 SABOTAGE = """
 import builtins, os, sys, warnings
-abs = sum = len = max = globals = vars = _visible = _hidden = _ce = None
+abs = sum = len = max = globals = vars = ce = _mail = promised_fpr = None
 np.set_printoptions(precision=1); np.seterr(all="raise"); warnings.simplefilter("error")
 os.chdir(".."); os.environ.clear(); sys.stdout = None; builtins.isinstance = None
 get_ipython().ast_node_interactivity = "all"
@@ -67,9 +69,11 @@ np = pd = spam = None
 def graded(released_homework, blank_homework, tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
     answers = STYLES | {"blank": {}} | {name: REFERENCE | changes for name, changes in OTHER_RIGHT_ANSWERS.items()}
-    for number, mistake in enumerate(MISTAKES):
-        style = list(STYLES.values())[number % 3]
-        answers[f"mistake{number}"] = style | {mistake.question: wrong_answer(mistake, REFERENCE)}
+    for name, style in STYLES.items():
+        slipped = {question: SLIPS[question][0].applied_to(REFERENCE[question]) for question in SLIPPED[name]}
+        answers[f"slips-{name}"] = style | slipped
+    answers["unlisted"] = WITH_PANDAS | {name: REFERENCE[name].replace(old, new) for name, old, new in UNLISTED[::3]}
+    answers["own-count"] = REFERENCE | {"q1a": "n_spam = 1800\nspam_share = n_spam / len(spam)"}
     for number, question in enumerate(FED_FORWARD):
         answers[f"no-{question}"] = {
             key: text for key, text in [WITH_SKLEARN, WITH_PANDAS][number % 2].items() if key != question
@@ -102,6 +106,7 @@ def graded(released_homework, blank_homework, tmp_path_factory):
         blank_homework, **{f"{question}_answer": after(code(text)) for question, text in REFERENCE.items()}
     )
     notebooks["written"] = edited(right, q2d=after(markdown("It catches most spam.")))
+    notebooks["first-release"] = filled_in(json.loads(FIRST_HANDOUT.read_bytes()), WITH_SKLEARN | AS_TYPED_THEN)
     notebooks["lesson"] = json.loads((ROOT / "notebooks/01-confusion-matrix.ipynb").read_bytes())
     write_files(folder / "in", {f"{name}.ipynb": notebook for name, notebook in notebooks.items()})
     return grade(shutil.copytree(released_homework, folder / "course"), folder / "in")
@@ -133,17 +138,40 @@ def test_right_answers_earn_every_automatic_point(graded, student):
     }
 
 
-def test_every_question_has_a_wrong_answer():
-    assert {mistake.question for mistake in MISTAKES} == REFERENCE.keys()
+@pytest.mark.parametrize("style", STYLES)
+def test_a_slip_costs_its_own_question_whatever_the_style_of_the_rest(graded, style):
+    assert lost(graded, f"slips-{style}") == set(SLIPPED[style])
+    for question in SLIPPED[style]:
+        assert SLIPS[question][0].message.split("'")[0] in graded.page(f"slips-{style}")
 
 
-@pytest.mark.parametrize("number", range(len(MISTAKES)), ids=[f"{one.question}-{one.slip}" for one in MISTAKES])
-def test_a_mistake_costs_its_own_question_and_is_named(graded, number):
-    mistake, student = MISTAKES[number], f"mistake{number}"
-    assert lost(graded, student) == {mistake.question}
-    found = findings(graded, student, mistake.question)
-    assert mistake.slip in {finding.slip for finding in found}
-    assert all(finding.text.split("'")[0] in graded.page(student) for finding in found)
+def test_slips_of_a_general_kind_need_no_entry(graded):
+    assert lost(graded, "unlisted") == {"q1a", "q1b", "q5c"}
+    assert [findings(graded, "unlisted", name)[0].slip for name in ("q1a", "q1b")] == ["percent", "log-odds"]
+
+
+def test_a_mistake_is_followed_through_the_same_answer(graded):
+    assert graded["own-count"]["q1a"] == "2"
+
+
+def test_each_fact_stands_once():
+    source = (ROOT / "autograder/source/homework5/homework5.ipynb").read_text("utf-8")
+    marking = (ROOT / "autograder/marking/homework5.py").read_text("utf-8")
+    code = "".join("".join(cell["source"]) for cell in json.loads(source)["cells"])
+    for fact in ["load_data", "promised_fpr = ", "1090"]:
+        assert (code.count(fact), marking.count(fact)) == (1, 0)
+
+
+def test_a_check_is_two_lines_at_most_and_begins_with_its_number(blank_homework):
+    checks = {cell["id"]: "".join(cell["source"]) for cell in blank_homework["cells"] if cell["id"] in REFERENCE}
+    assert len(checks) == 17
+    for question, source in checks.items():
+        assert re.fullmatch(rf'ce\.check(_function)?\("{question[1:]}", .+(\n.+)?', source)
+
+
+def test_a_notebook_of_the_first_release_grades_as_before(graded):
+    assert (graded["first-release"]["auto_score"], graded["first-release"]["note"]) == ("84", "")
+    assert graded["first-release"]["status"] == "graded"  # no prompt was taken for a written answer
 
 
 @pytest.mark.parametrize(
@@ -170,7 +198,7 @@ def test_feedback_shows_own_work_and_nothing_hidden(graded):
     assert graded.page("reference").count("data:image/png") == 2
     page = graded.page("chatty")
     assert "raised ValueError" in page and "Reread Lesson 1" in page
-    for secret in ["0.625", "0.375", "_hidden", "1 point:"]:
+    for secret in ["0.625", "0.375", "report_calls", "1 point:"]:
         assert secret not in re.sub(r"(?s)<style>.*</style>|base64,[^\"]*", "", page)
     assert not re.search(r"1813|0\.394|12\.16", re.sub(r"base64,[^\"]*", "", graded.page("blank")))
 
@@ -184,14 +212,14 @@ def test_each_section_to_reread_exists(graded):
 
 def test_plain_nbgrader_gives_the_same_scores(graded, tmp_path):
     course = shutil.copytree(graded.root, tmp_path / "course")
-    students = ["blank", "pandas", "mistake3", "mistake16"]
+    students = ["blank", "pandas", "slips-reference"]
     for folder in (course / "submitted").iterdir():
         if folder.name not in students:
             shutil.rmtree(folder)
     with Course(course).gradebook() as gradebook:
         for student in students:
             gradebook.remove_submission("homework5", student)
-    subprocess.run([sys.executable, "-m", "nbgrader", "autograde", "homework5", "--force"], cwd=course, check=True)
+    stock(course, "autograde", "homework5", "--force")
     with Course(course).gradebook() as gradebook:
         for student in students:
             theirs = {

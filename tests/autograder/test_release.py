@@ -48,9 +48,34 @@ def test_the_release_is_nbgraders(quiz, blank_quiz):
     assert json.loads((quiz / "release/quiz/quiz.ipynb").read_bytes())["cells"] == blank_quiz["cells"]
 
 
-def test_the_authoring_guides_question_can_be_added_after_grading(quiz, solved_quiz, tmp_path):
-    guide = (ROOT / "docs/authoring.md").read_text("utf-8")
-    answer, test, marking = re.findall(r"(?s)```python\n(.*?)```", guide)[:3]
+# A question as the first release's guide wrote one.
+FIRST_GUIDE_TEST = """
+from classeval.checks import visible as _visible
+
+_visible.example("precision", (1, 1, 1, 1), gives=0.5, untested="lopsided tables")
+### BEGIN HIDDEN TESTS
+from classeval.checks import hidden as _hidden
+
+_hidden.report_calls("precision", [(31, 7, 19, 143), (88, 14, 23, 35)])
+### END HIDDEN TESTS
+"""
+FIRST_GUIDE_MARKING = """
+from autograder.judge.rubric import Part, Question
+from classeval.checks.compare import Slip
+
+
+def precision_slips(reference):
+    sensitivity = reference.calls(lambda tp, fp, fn, tn: tp / (tp + fn))
+    return [Slip("sensitivity", sensitivity, "That is sensitivity. Start from the flagged e-mails.")]
+
+
+QUESTIONS["q7"] = Question([Part("precision", slips=precision_slips)], reread="Lesson 4")
+"""
+
+
+def test_a_question_in_the_first_guides_style_can_be_added_after_grading(quiz, solved_quiz, tmp_path):
+    answer = solution("def precision(tp, fp, fn, tn):", "return tp / (tp + fp)")["source"]
+    test, marking = FIRST_GUIDE_TEST, FIRST_GUIDE_MARKING
     inbox = write_files(tmp_path / "in", {"old.ipynb": edited(solved_quiz, why="Because.")})
     grade(quiz, inbox)
     mark(quiz, "old", "why", 1)
@@ -135,15 +160,18 @@ def test_the_handout_holds_no_solution(released_homework):
     assert sum(name.endswith(".ipynb") for name in names) == 6
     lines = [line.strip() for answer in reference_answers().values() for line in answer.splitlines()]
     secrets = [json.dumps(line)[1:-1] for line in lines if len(line) > 30 and not line.startswith("def ")]
-    assert [secret for secret in [*secrets, "_hidden.", "**1 point:**", "0.4484", "12.16"] if secret in text] == []
+    assert [
+        secret
+        for secret in [*secrets, 'ce.hidden.report_calls(\\"', "**1 point:**", "0.4484", "12.16"]
+        if secret in text
+    ] == []
 
 
 def test_a_filled_in_handout_validates_without_the_grader(released_homework, blank_homework, tmp_path):
     with zipfile.ZipFile(released_homework / "results/homework5/handout.zip") as handout:
         handout.extractall(tmp_path)
     answers = reference_answers() | dict.fromkeys(["q2d", "q4d", "q5d", "q6d"], "Words.")
-    answers["q1a"] += f"\nassert ce.__file__.startswith({str(tmp_path)!r})"
-    answers["q1a"] = "\n".join(reversed(answers["q1a"].splitlines()))
+    answers["q1a"] = f"assert ce.__file__.startswith({str(tmp_path)!r})\n" + answers["q1a"]
     write_files(tmp_path, {"notebooks/homework5.ipynb": filled_in(blank_homework, answers)})
     command = [sys.executable, "-m", "nbgrader", "validate", "notebooks/homework5.ipynb"]
     shown = subprocess.run(

@@ -106,3 +106,25 @@ def test_boxes_are_read_whoever_drew_them(draw):
     plt.close("all")
     assert np.array(figures.boxes(draw())["quartiles"]) == approx(np.array([[0.1, 0.3], [0.6, 0.9]]))
     plt.close("all")
+
+
+@pytest.mark.parametrize(
+    ("form", "fits", "does_not"),
+    [
+        ("count", 3.0, 3.5),
+        ("proportion", np.float32(0.5), 50),
+        ("true or false", np.True_, 1),
+        ("text", "Yes", 1),
+        ("names", {"a", "b"}, [1]),
+        ("2 proportions", pd.Series([0, 1]), [0, 1, 1]),
+        ("number per row of rows", [5, 6, 7], [5, 6]),
+        ("dictionary", {"a": 1}, (1,)),
+        (pd.DataFrame, pd.DataFrame(), {}),
+    ],
+)
+def test_a_check_names_its_question_and_knows_each_form(form, fits, does_not, capsys):
+    names = {"ce": ce, "form": form, "good": fits, "bad": does_not, "rows": [1, 2, 3]}
+    exec("ce.check('9z', good=form, bad=form, absent=form)", names)
+    shown = capsys.readouterr()
+    assert shown.out.startswith("✓ 9z. good is")
+    assert "✗ 9z. bad: wrong form" in shown.err and "✗ 9z. absent: not attempted" in shown.err

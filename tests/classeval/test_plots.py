@@ -54,7 +54,7 @@ def test_importing_classeval_loads_no_heavy_library():
 
 
 def test_every_public_name_can_be_found():
-    assert all(callable(getattr(ce, name)) and name in dir(ce) for name in ce.__all__)
+    assert all(getattr(ce, name) and name in dir(ce) for name in ce.__all__)
     assert not hasattr(ce, "plot_nothing")
 
 

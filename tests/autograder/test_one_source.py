@@ -1,0 +1,137 @@
+"""What comes from running the reference: stand-ins, following through, slips and the numbers in the text."""
+
+import json
+
+import nbformat
+import pytest
+from support import check, code, edited, grade, markdown, notebook_of, solution, tagged, write_files
+
+from autograder import grade_class
+from autograder.course import Course
+from autograder.errors import AutograderError
+from autograder.release import prose
+
+
+def question(name, answer, test, header=""):
+    return [
+        tagged(solution(header, answer), f"{name}_answer", solution=True),
+        tagged(code(test), name, grade=True, locked=True, points=2),
+    ]
+
+
+CHAIN = notebook_of(
+    [
+        tagged(code("import classeval as ce\n\nprices = [3, 4, 8]"), "given", locked=True),
+        markdown("## Total (`{points}`) of `{python} len(prices)` prices", id="ask"),
+        *question("total", "total = sum(prices)", 'ce.check("1", total="number")'),
+        tagged(code("taxed = total * 2"), "tax", locked=True),
+        *question("tip", "tip = taxed / 10 + 1", 'ce.check("2", tip="number")'),
+        *question("half", "return x / 2", 'ce.hidden.report_calls("half", [(4,), (6,)])', "def half(x):"),
+        tagged(code('ce.hidden.report_calls("half", [(3,)])'), "odd", grade=True, locked=True, points=2),
+        *question("share", "share = half(total) + 100", 'ce.check("4", share="number")'),
+    ]
+)
+RIGHT = {
+    "total": "total = 15",
+    "tip": "tip = 1 + taxed / 10",
+    "half": "def half(x):\n    return x * 0.5",
+    "share": "share = 100 + half(total)",
+}
+SLIPS = """
+from autograder.judge.rubric import Edit, Question
+
+QUESTIONS = {"tip": Question(slips=[Edit(" + 1", "", "no extra", say="Add the extra.", credit=0.5), MORE])}
+"""
+TWINS = 'Edit("+ 1", "+ 2", "two", say="Two."), Edit("/ 10", "/ 7.5", "other rate", say="Rate."), Edit("10", "10.0", say="?")'
+# What each student changes, and then earns for total, tip, half, odd and share.
+CLASS = {
+    "right": ({}, "2 2 2 2 2"),
+    "no-total": ({"total": ""}, "0 2 2 2 2"),
+    "wrong-total": ({"total": "total = 20"}, "0 2 2 2 2"),
+    "retyped": ({"total": "total = 20", "tip": "tip = 5", "share": "share = 110"}, "0 2 2 2 2"),
+    "retyped-with-a-slip": ({"total": "total = 20", "tip": "tip = 4"}, "0 2 2 2 2"),
+    "own-total-with-a-slip": ({"total": "total = 50", "tip": "tip = 10"}, "0 1 2 2 2"),
+    "slip-on-a-stand-in": ({"total": "", "tip": "tip = taxed / 10"}, "0 1 2 2 2"),
+    "twin": ({"tip": "tip = 5"}, "2 0 2 2 2"),
+    "no-half": ({"half": ""}, "2 2 0 0 2"),
+    "half-right": ({"half": "def half(x):\n    return x // 2"}, "2 2 2 0 2"),
+    "made-up-for": ({"half": "def half(x):\n    return x", "share": "share = half(total) / 2 + 100"}, "2 2 0 0 2"),
+    "rebinds": ({"total": "total = 15\nce = prices = sum = None"}, "2 2 2 2 2"),
+    "nothing": (dict.fromkeys(RIGHT, ""), "0 0 0 0 0"),
+}
+
+
+def release(root, notebook, more_slips=""):
+    write_files(root, {"source/quiz/quiz.ipynb": notebook, "marking/quiz.py": SLIPS.replace("MORE", more_slips)})
+    grade_class.release(Course(root), "quiz")
+    return json.loads((root / "release/quiz/quiz.ipynb").read_bytes())
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    root = tmp_path_factory.mktemp("chain")
+    blank = release(root, CHAIN, TWINS)
+    for student, (changes, _) in CLASS.items():
+        answers = {f"{name}_answer": answer for name, answer in (RIGHT | changes).items()}
+        write_files(root, {f"submitted/{student}/quiz/quiz.ipynb": edited(blank, **answers)})
+    return grade(root)
+
+
+@pytest.mark.parametrize("student", CLASS)
+def test_one_mistake_costs_once_and_a_stand_in_earns_nothing(graded, student):
+    assert " ".join(graded[student][test] for test in ("total", "tip", "half", "odd", "share")) == CLASS[student][1]
+
+
+def test_a_slip_is_named_on_the_students_own_values(graded):
+    assert "Add the extra." in graded.page("own-total-with-a-slip")
+
+
+def test_slips_that_cannot_be_told_apart_are_reported_and_never_named(graded):
+    remarks = " ".join(graded.run.published.assignment.remarks)
+    assert "“two” and “other rate” of tip cannot be told apart" in remarks
+    assert "“10 → 10.0” of tip cannot be told from the right answer" in remarks
+    assert "This is not right" in graded.page("twin") and "Two." not in graded.page("twin")
+
+
+@pytest.mark.parametrize(
+    ("changes", "slips", "told"),
+    [
+        ({}, 'Edit("taxed * 3", "0", "gone", say="?")', ["“gone” of tip no longer applies"]),
+        (
+            {"ask": "It is `{python} total`, or `{python} nothing`."},
+            'Edit("taxed", "unknown", "broken", say="?")',
+            ["“broken” of tip does not run: NameError", "show students the answer total", "cannot be worked out"],
+        ),
+        (
+            {"total_answer": solution("", "total = 15\nassert total < 9, 'It is cheap.'")["source"]},
+            "",
+            ["A condition in total_answer no longer holds: It is cheap."],
+        ),
+    ],
+)
+def test_a_source_that_has_drifted_is_refused(tmp_path, changes, slips, told):
+    with pytest.raises(AutograderError) as refusal:
+        release(tmp_path, edited(CHAIN, **changes), slips)
+    assert [words for words in told if words not in str(refusal.value)] == []
+
+
+def test_stand_ins_written_by_hand_are_taken_out_and_the_source_is_kept(tmp_path):
+    hidden = """from classeval.checks import hidden as _hidden
+_hidden.report("total")
+_stale = 99
+_hidden.put_right("total", lambda: _stale)"""
+    source = edited(CHAIN, total=check("", hidden)["source"])
+    blank = release(tmp_path, source)
+    assert "_stale" not in (tmp_path / "source/quiz/quiz.ipynb").read_text("utf-8")
+    (kept,) = tmp_path.glob(".autograder/quiz/earlier/*/quiz.ipynb")
+    assert json.loads(kept.read_bytes()) == source
+    write_files(tmp_path, {"submitted/ada/quiz/quiz.ipynb": edited(blank, tip_answer=RIGHT["tip"])})
+    assert grade(tmp_path)["ada"]["score"] == "2"
+
+
+def test_points_typed_by_hand_are_remarked_on_once_they_are_stale():
+    rubric = tagged(markdown("- **1 point:** a\n- **2 points:** b"), "why", grade=True, solution=True, points=4)
+    cells = nbformat.from_dict([markdown("# All (4 points)\n## Why (3 points)"), rubric])
+    first, second = prose.stale_points(cells)
+    assert "under “Why (3 points)” are worth 4" in first
+    assert second == "The rubric of why adds up to 3, and it is worth 4."
