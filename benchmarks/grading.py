@@ -8,6 +8,7 @@ from pathlib import Path
 from autograder.course import HOMEWORK, Course
 from autograder.demo.course import write_download, write_worksheet
 from autograder.demo.students import simulate
+from autograder.settings import CONFIG
 from benchmarks.measure import Cost, duration, heading, row, run_command
 
 
@@ -57,9 +58,14 @@ def run(scratch: Path, students: int, scale: int, seed: int) -> None:
 
 
 def _stock(released: Path, graded: Path, processes: int) -> float:
-    """autograde and generate_feedback. Each process has a course of its own, so that none waits for the gradebook."""
+    """autograde and generate_feedback, with none of our steps, whose cost would flatter us.
+
+    Each process has a course of its own, so that none waits for the gradebook.
+    """
     submitted = sorted((graded / "submitted").iterdir())
     courses = [shutil.copytree(released, released.with_name(f"stock{processes}-{share}")) for share in range(processes)]
+    for course in courses:
+        (course / CONFIG).unlink()
     for position, folder in enumerate(submitted):
         shutil.copytree(folder, courses[position % processes] / "submitted" / folder.name)
 
@@ -71,11 +77,6 @@ def _stock(released: Path, graded: Path, processes: int) -> float:
     with ThreadPoolExecutor(processes) as pool:
         list(pool.map(work, courses))
     seconds = time.perf_counter() - start
-    if {student: score for course in courses for student, score in _scores(course).items()} != _scores(graded):
-        raise RuntimeError("The two graders disagree, so their times cannot be compared.")
+    if sum(len(Course(course).student_folders("autograded", HOMEWORK)) for course in courses) != len(submitted):
+        raise RuntimeError("nbgrader did not run every submission, so the times cannot be compared.")
     return seconds
-
-
-def _scores(course: Path) -> dict[str, float]:
-    with Course(course).gradebook() as gradebook:
-        return {one.student_id: round(one.score, 6) for one in gradebook.assignment_submissions(HOMEWORK)}

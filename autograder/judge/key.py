@@ -8,7 +8,7 @@ import numpy as np
 
 from autograder.judge.rubric import Edit, Part, Question, Reference
 from autograder.model.assignment import Json
-from classeval.checks.compare import THREE_DECIMALS, Slip, matches, plain
+from classeval.checks.compare import Slip, plain
 from classeval.checks.hidden import UNREADABLE
 
 Reports = dict[str, Json]  # what one test reported, by name
@@ -23,8 +23,10 @@ def values_of(reports: list[Reports]) -> Json:
 
 
 def parts_of(question: Question, reports: Reports) -> list[Part]:
-    """The marking file's parts or, failing that, one for each reported name."""
-    return list(question.parts) or [Part(name) for name in reports]
+    """The marking file's parts, and one for each other variable that the check asks for. With none, one for each report."""
+    listed = {part.name for part in question.parts}
+    others = [name for name, entry in reports.items() if name not in listed and (entry.get("asked") or not listed)]
+    return [*question.parts, *map(Part, others)]
 
 
 def value_for(part: Part, reports: Reports) -> Any:
@@ -53,10 +55,14 @@ def make_key(question: Question, reports: Reports, key_values: Json) -> Json:
         )
         slips.append([asdict(replace(slip, value=plain(slip.value))) for slip in part.slips(reference)])
     tolerances = {
-        name: min((part.tolerance for part in question.parts if part.name == name), default=THREE_DECIMALS)
-        for name in reports
+        name: min(part.allowed(entry.get("value")) for part in _parts_about(name, question))
+        for name, entry in reports.items()
     }
     return {"reports": reports, "slips": slips, "tolerances": tolerances}
+
+
+def _parts_about(name: str, question: Question) -> list[Part]:
+    return [part for part in question.parts if part.name == name] or [Part(name)]
 
 
 def _why_not(entry: Json) -> str:
@@ -81,4 +87,4 @@ def slips_of(part: Part, edited: list[tuple[Edit, Reports]]) -> list[Json]:
 
 def unlike_right(slips: list[Json], right: Any, part: Part) -> list[Json]:
     """Without the slips that leave this part as it should be."""
-    return [slip for slip in slips if not matches(slip["value"], plain(right), part.tolerance)]
+    return [slip for slip in slips if not part.accepts(slip["value"], right)]

@@ -1,4 +1,4 @@
-"""Slips that any proportion can suffer, so that no marking file has to list them."""
+"""Slips that any number or proportion can suffer, so that no marking file has to list them."""
 
 from collections.abc import Callable
 from typing import Any
@@ -30,6 +30,14 @@ def general_slip(given: Any, right: Any, tolerance: float) -> Slip | None:
         for name, message, undo in kinds:
             if matches(undo(theirs).tolist(), ours.tolist(), tolerance):
                 return Slip(name, None, message)
+    return None
+
+
+def over_rounded(given: Any, right: Any) -> Slip | None:
+    """One number, cut to two decimals, or a small one cut to nothing. Fewer decimals could be a guess."""
+    if isinstance(given, int | float) and isinstance(right, float) and given == round(right, 2):
+        advice = "Keep three decimal places" if given else "A small number is not 0: keep two significant figures"
+        return Slip("rounded too far", None, f"This looks rounded too far. {advice}, or do not round at all.")
     return None
 
 

@@ -10,8 +10,11 @@ from typing import Any
 import numpy as np
 
 from autograder.errors import AutograderError
-from classeval.checks.compare import THREE_DECIMALS, Slip
+from classeval.checks.compare import THREE_DECIMALS, Slip, matches, plain
 from classeval.checks.slips import MESSAGES
+
+_SMALL = 0.01  # below this, three decimals are less than two figures
+_NOISE = 1e-12  # below this, a value may be a zero with rounding error
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ class Part:
     name: str
     weight: float = 1
     label: str = ""
-    tolerance: float = THREE_DECIMALS
+    tolerance: float | None = None
     cases: Sequence[int] | None = None
     read: Callable[[Any], Any] = lambda value: value
     slips: Callable[[Reference], Iterable[Slip]] = lambda reference: ()
@@ -78,17 +81,31 @@ class Part:
     follow: Callable[[dict[str, Any], dict[str, Any]], Iterable[Any]] = lambda own, key: ()
     hint: str = ""
     item: str = ""
+    relative: float = 0
 
     def __post_init__(self) -> None:
         if not callable(self.slips):
             raise TypeError("a list of Edits belongs to the Question, as in Question([Part(...)], slips=[Edit(...)])")
-        if self.weight < 0 or self.tolerance < 0:
+        if min(self.weight, self.tolerance or 0, self.relative) < 0:
             raise ValueError(f"the weight and the tolerance of {self.name} cannot be negative")
 
     @property
     def title(self) -> str:
         """What the feedback calls this part."""
         return self.label or (f"{self.name}: {self.item}" if self.item else self.name)
+
+    def allowed(self, right: Any) -> float:
+        """How far off a number may be, besides any `relative` share. By default, three decimals unless they say too little."""
+        if self.tolerance is not None or self.relative:
+            return self.tolerance or 0
+        if isinstance(right, float) and _NOISE < abs(right) < _SMALL:
+            rounding = abs(round(right, 3) - right) if round(right, 3) else 0
+            return max(0.05 * abs(right), 1.001 * rounding)
+        return THREE_DECIMALS
+
+    def accepts(self, given: Any, right: Any) -> bool:
+        """Whether a plain value is as good as the right one."""
+        return matches(given, right := plain(right), self.allowed(right), self.relative)
 
     def pick(self, value: Any) -> Any:
         """The piece of a reported value that this part compares."""

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from autograder.judge.key import NO_VALUE, WRONG_FORM, Reports, parts_of, value_for
-from autograder.judge.kinds import general_slip
+from autograder.judge.kinds import general_slip, over_rounded
 from autograder.judge.rubric import Part, Question
 from autograder.model.assignment import Json, variable_of
 from autograder.model.verdict import Finding, Verdict
-from classeval.checks.compare import Slip, explains, matches, plain
+from classeval.checks.compare import Slip, explains, plain
 from classeval.checks.hidden import UNREADABLE
 
 
@@ -66,10 +66,14 @@ def _judge_part(part: Part, entry: Json, rights: list[Any], slips: list[Slip], w
         return 1, Finding("")
     if _is_among(given, _attempt(lambda: list(part.follow(whole.own_values, whole.key_values)), []), part):
         return 1, Finding("")
-    fitting = [slip for slip in slips if explains(slip, given, part.tolerance)]
+    tolerance = part.allowed(plain(rights[0]))
+    fitting = [slip for slip in slips if explains(slip, given, tolerance, part.relative)]
+    if given == 0:  # rounding away a small answer gives this too, so only a slip of exactly 0 explains it
+        fitting = [slip for slip in fitting if slip.value == 0]
     if not fitting and given is not NO_VALUE:
         found = [_attempt(lambda: part.recognise(given, rights[0]), None)]
-        found += [general_slip(given, plain(right), part.tolerance) for right in rights]
+        found += [general_slip(given, plain(right), tolerance) for right in rights]
+        found += [over_rounded(given, plain(right)) for right in rights]
         fitting = list(filter(None, found))[:1]
     credit = max((slip.credit for slip in fitting), default=0.0)
     if len({slip.message for slip in fitting}) == 1 and fitting[0].message:  # a wrong diagnosis is worse than none
@@ -78,7 +82,7 @@ def _judge_part(part: Part, entry: Json, rights: list[Any], slips: list[Slip], w
 
 
 def _is_among(given: Any, rights: list[Any], part: Part) -> bool:
-    return any(matches(given, plain(right), part.tolerance) for right in rights)
+    return any(part.accepts(given, right) for right in rights)
 
 
 def _unexplained(part: Part, entry: Json, given: Any, own_code: str) -> Finding:

@@ -6,6 +6,8 @@ from collections import Counter
 from pathlib import Path
 
 from autograder import files
+from autograder.course import HOMEWORK
+from autograder.model.assignment import Assignment
 from autograder.sandbox.access import classeval_folders
 
 _LESSONS = files.PACKAGE / "notebooks" if (files.PACKAGE / "notebooks").is_dir() else files.PACKAGE.parent / "notebooks"
@@ -21,10 +23,12 @@ def classeval_files() -> dict[str, Path]:
     return code | {f"data/{name}": path for name, path in files.files_under(data).items()}
 
 
-def course_material() -> dict[str, Path]:
-    """What goes with an assignment built on classeval: the lessons, and all that is needed to run them."""
-    lessons = {f"notebooks/{lesson.name}": lesson for lesson in sorted(_LESSONS.glob("[0-9]*.ipynb"))}
-    return classeval_files() | files.files_under(Path(__file__).with_name("student")) | lessons
+def course_material(assignment: Assignment) -> dict[str, Path]:
+    """What an assignment built on classeval needs to run. The lessons go only with one on their topic or their data."""
+    uses_our_data = any("load_data(" in slot.solved for master in assignment.masters for slot in master.slots)
+    lessons = sorted(_LESSONS.glob("[0-9]*.ipynb")) if assignment.name == HOMEWORK or uses_our_data else []
+    set_up = files.files_under(Path(__file__).with_name("student"))
+    return classeval_files() | set_up | {f"notebooks/{lesson.name}": lesson for lesson in lessons}
 
 
 def build_handout(student_files: dict[str, bytes], material: dict[str, Path]) -> bytes:

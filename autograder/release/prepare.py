@@ -5,28 +5,26 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import PackageNotFoundError, version
-from itertools import combinations
 from pathlib import Path
 
 from autograder import files, settings
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.model.assignment import Assignment, Master
+from autograder.model.assignment import Assignment
 from autograder.release.handout import build_handout, classeval_files, course_material
 from autograder.release.leaks import find_leaks
 from autograder.release.masters import Draft, draft_master, files_for_students, write_release
 from autograder.release.prose import Quotes, stale_points
 from autograder.release.reference import Reference
+from autograder.release.unreleased import require_no_stray_notebook, require_released_givens
 from autograder.release.upgrade import remove_retired_calls
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
-from autograder.store.autograded import read_cells
 from autograder.store.cells import is_registered, register
 from autograder.store.folder import load_assignment, save_assignment
 from autograder.store.migration import migrate
 from autograder.store.stored import DamagedFile
 
-_ALIKE = 0.7  # the share of their questions that a notebook and its copy have in common
 _NUMERICAL = ("numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "formulaic", "glum", "matplotlib", "seaborn")
 _PICKLING = ("cloudpickle", "pyarrow")
 _RELEASE_SETTINGS = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme", "LockCells", "InstantiateTests")
@@ -67,38 +65,6 @@ def _ingredients(course: Course, name: str) -> Iterator[str | bytes]:
     yield from (repr(course.config[section]) for section in _RELEASE_SETTINGS)
 
 
-def _require_no_stray_notebook(course: Course, assignment: Assignment, *, hand_out: bool) -> None:
-    """Every notebook in the source folder counts toward the maximum, whether or not it was meant to."""
-    folder = course.folder("source", assignment.name)
-    graded = [master for master in assignment.masters if any(slot.is_question for slot in master.slots)]
-    for one, other in combinations(sorted(graded, key=lambda master: len(master.name)), 2):
-        if _is_copy(other, one):
-            raise AutograderError(
-                f"{other.name}.ipynb is a copy of {one.name}.ipynb, so every question would count twice. "
-                f"Move the one that you do not want out of {folder}."
-            )
-    for master in [] if hand_out else graded:
-        released = course.folder("release", assignment.name) / f"{master.name}.ipynb"
-        given = {cell.get("metadata", {}).get("nbgrader", {}).get("grade_id") for cell in read_cells(released) or []}
-        new = [slot.grade_id for slot in master.slots if slot.is_answer and slot.grade_id not in given]
-        if new or not released.is_file():
-            what = f"The answer cell {new[0]} of {released.name}" if released.is_file() else released.name
-            raise AutograderError(
-                f"{what} was never released, so no student can have answered it. Take it out of {folder}, "
-                "or run `autograder release` if it is meant to count."
-            )
-
-
-def _is_copy(copy: Master, original: Master) -> bool:
-    def questions(master: Master) -> set[tuple[str, str, str]]:
-        """Each with the text above it. A header, which every notebook shares, plays no part."""
-        pairs = zip([master.slots[-1], *master.slots], master.slots, strict=False)
-        return {(slot.grade_id, above.released, slot.cell["source"]) for above, slot in pairs if slot.is_question}
-
-    ours, theirs = questions(copy), questions(original)
-    return copy.name.startswith(f"{original.name}-Copy") or len(ours & theirs) > _ALIKE * max(len(ours), len(theirs))
-
-
 def _with_quotes(course: Course, name: str, draft: Draft, quotes: Quotes | None) -> Draft:
     """The draft again, now that the values for its text are known."""
     if not quotes:
@@ -118,9 +84,11 @@ def prepare(course: Course, name: str, runner: Runner, *, strict: bool, hand_out
     assignment = Assignment(name, digest, [draft.master for draft in drafts], remarks=upgraded)
     if not assignment.questions:
         raise AutograderError(f"{name} has no graded cells. Mark some as tests or answers with nbgrader's toolbar.")
-    _require_no_stray_notebook(course, assignment, hand_out=hand_out)
+    require_no_stray_notebook(course, assignment, hand_out=hand_out)
     reference = Reference(course, assignment, runner)
     problems, leaks = reference.check(), []
+    if reference.is_judged and not hand_out:
+        require_released_givens(course, assignment)
     conditions = reference.broken_conditions()
     if problems or strict:
         problems = conditions + problems
@@ -133,7 +101,7 @@ def prepare(course: Course, name: str, runner: Runner, *, strict: bool, hand_out
     assignment.remarks += [remark for draft in drafts for remark in stale_points(draft.originals)]
     if hand_out:
         student_files = files_for_students(course, name, drafts)
-        material = course_material() if reference.is_judged else {}
+        material = course_material(assignment) if reference.is_judged else {}
         handout = build_handout(student_files, material)
         leaks = find_leaks(handout, drafts, course.marking_file(name), material.keys())
     if strict:

@@ -84,12 +84,13 @@ class Reference:
         """Call once `check` has found nothing. The problems with the marking file's edits."""
         problems = []
         for master in filter(lambda master: master.key, self._masters):
+            from autograder.release.precision import precision_remarks
             from autograder.release.slips import SlipRuns
 
             runs = SlipRuns(master, self._rubric, self._runner)
             runs.add_to_key()
             problems += runs.problems
-            self._assignment.remarks += runs.remarks
+            self._assignment.remarks += precision_remarks(master, self._rubric) + runs.remarks
         return problems
 
     def free_points(self) -> list[str]:

@@ -10,7 +10,9 @@ from autograder.judge.rubric import Edit, Part, Question
 from autograder.model.assignment import Json, Master
 from autograder.sandbox.runner import Runner, cores
 from autograder.sandbox.session import Outcome, Step
-from classeval.checks.compare import matches
+from classeval.checks.compare import matches, plain
+
+_ROUNDING_ERROR = 1e-9  # as a share of the value
 
 
 class SlipRuns:
@@ -69,7 +71,7 @@ class SlipRuns:
     def _gives_the_key(self, test: str, outcomes: list[Outcome]) -> bool:
         key, reports = self._master.key[test], reports_in(outcomes[-1].outputs)
         return all(
-            matches(reports.get(name, {}).get("value"), entry.get("value"), key["tolerances"][name])
+            matches(reports.get(name, {}).get("value"), entry.get("value"), key["tolerances"][name], _ROUNDING_ERROR)
             for name, entry in key["reports"].items()
         )
 
@@ -99,7 +101,8 @@ class SlipRuns:
                 self.problems.append(f"The slip “{edit.label}” of {test} does not run: {error}")
         shown = {slip["name"] for slips in key["slips"] for slip in slips}
         self.remarks += [
-            f"The slip “{name}” of {test} cannot be told from the right answer, so it is never named."
+            f"The slip “{name}” of {test} cannot be told from the right answer, so it earns full marks and is never "
+            "named. Change the data, or give that Part a smaller tolerance."
             for name in dict.fromkeys(listed)
             if name not in shown
         ]
@@ -107,10 +110,11 @@ class SlipRuns:
             self._silence_twins(test, part, slips)
 
     def _silence_twins(self, test: str, part: Part, slips: list[Json]) -> None:
+        tolerance = part.allowed(plain(value_for(part, self._master.key[test]["reports"])))
         twins = [
             (one, other)
             for one, other in combinations(slips, 2)
-            if one["message"] != other["message"] and matches(one["value"], other["value"], part.tolerance)
+            if one["message"] != other["message"] and matches(one["value"], other["value"], tolerance, part.relative)
         ]
         self.remarks += [
             f"The slips “{one['name']}” and “{other['name']}” of {test} cannot be told apart in {part.title}, "

@@ -45,31 +45,30 @@ def diagnose(given: Any, right: Any, slips: Iterable[Slip] = (), *, tolerance: f
     return Diagnosis(False, next((slip for slip in slips if explains(slip, given, tolerance)), None))
 
 
-def explains(slip: Slip, given: Any, tolerance: float) -> bool:
+def explains(slip: Slip, given: Any, tolerance: float, relative: float = 0) -> bool:
     """Whether a plain value is the one that a slip gives."""
     # Someone who gives a percentage rounds it as a percentage.
-    return matches(given, plain(slip.value), 100 * tolerance if slip.name == "percent" else tolerance)
+    return matches(given, plain(slip.value), 100 * tolerance if slip.name == "percent" else tolerance, relative)
 
 
-def matches(given: Any, right: Any, tolerance: float) -> bool:
-    """Whether two plain values agree, number by number, to within `tolerance`."""
-    if type(given) is type(right) and type(right) in (float, bool):
-        return right - tolerance <= given <= right + tolerance
+def matches(given: Any, right: Any, tolerance: float, relative: float = 0) -> bool:
+    """Whether two plain values agree, number by number, to within `tolerance` and a `relative` share of the right one."""
+    if isinstance(given, int | float) and isinstance(right, int | float):
+        allowed = tolerance + relative * abs(right) if relative else tolerance
+        return right - allowed <= given <= right + allowed
     if isinstance(right, dict):
         named = {key.lower(): value for key, value in given.items()} if isinstance(given, dict) else {}
-        return all(matches(named.get(key.lower()), value, tolerance) for key, value in right.items())
+        return all(matches(named.get(key.lower()), value, tolerance, relative) for key, value in right.items())
     if isinstance(given, dict):  # labels on a sequence or on a single number do no harm
         given = list(given.values())
     if isinstance(right, list):
         return (
             isinstance(given, list)
             and len(given) == len(right)
-            and all(matches(one, other, tolerance) for one, other in zip(given, right, strict=True))
+            and all(matches(one, other, tolerance, relative) for one, other in zip(given, right, strict=True))
         )
     if isinstance(given, list) and len(given) == 1:
-        return matches(given[0], right, tolerance)
-    if isinstance(right, int | float):
-        return isinstance(given, int | float) and right - tolerance <= given <= right + tolerance
+        return matches(given[0], right, tolerance, relative)
     return bool(given == right)
 
 

@@ -24,8 +24,11 @@ ways_to_call: dict[str, tuple[bool, Tidy]] = {}  # what each function's visible 
 sample_results: dict[str, Any] = {}  # one of each function's results, so that a stand-in can use the same containers
 
 
-def report(*names: str, tidy: Tidy = plain) -> None:
-    """Report variables, or their attributes ("model.penalty"). `tidy` turns each into what is compared."""
+def report(*names: str, tidy: Tidy = plain, asked: bool = False) -> None:
+    """Report variables, or their attributes ("model.penalty"). `tidy` turns each into what is compared.
+
+    One that the question has `asked` for is graded even if the marking file gives parts for others alone.
+    """
     for name in names:
         value = look_up(name)
         if value is MISSING:
@@ -33,7 +36,7 @@ def report(*names: str, tidy: Tidy = plain) -> None:
         else:
             tidied = _tidied(tidy, value)
             is_whole = tidy is plain or tidied == _tidied(plain, value)  # unlike what is read from a plot
-            _send(name, {"value": tidied, "whole": is_whole})
+            _send(name, {"value": tidied, "whole": is_whole, "asked": asked})
 
 
 def report_calls(

@@ -21,7 +21,7 @@ def check(question: str, /, **answers: str | type) -> None:
         form = forms.instance(wanted) if isinstance(wanted, type) else forms.form_called(wanted)
         _check_form([name], form, question)
         if hidden.GRADING and not isinstance(wanted, type):
-            hidden.report(name, tidy=form.tidy)
+            hidden.report(name, tidy=form.tidy, asked=True)
 
 
 def check_function(

@@ -80,7 +80,7 @@ def test_change_the_data(tmp_path):
     root, mail = tmp_path / "course", ce.load_data("spam")
     source = homework_with(root, "Change the data")
     write_files(root, {SOURCE: source, "source/homework5/our_mail.csv": mail.iloc[200:].to_csv(index=False)})
-    old = {"q1a": "n_spam, spam_share = 1813, 0.394", "q4a": "in_sample_auc = 0.916"}
+    old = {"q1a": "n_spam, spam_share = 1813, 0.394", "q4a": "in_sample_auc = 0.867"}
     slips = with_slips(root, q1b="penalised fit", q4c="divisor 5", q6b="intercept listed")
     graded = class_of(root, released(root, "homework5"), right=WITH_PANDAS, old=old, slips=WITH_PANDAS | slips)
     assert [graded[student]["auto_score"] for student in ("right", "old", "slips")] == ["84", "0", "78.5"]

@@ -1,6 +1,8 @@
 """What comes from running the reference: stand-ins, following through, slips and the numbers in the text."""
 
 import json
+import shutil
+import zipfile
 
 import nbformat
 import pytest
@@ -9,6 +11,7 @@ from support import check, code, edited, grade, markdown, notebook_of, solution,
 from autograder import grade_class
 from autograder.course import Course
 from autograder.errors import AutograderError
+from autograder.judge.rubric import Part
 from autograder.release import prose
 
 
@@ -135,3 +138,60 @@ def test_points_typed_by_hand_are_remarked_on_once_they_are_stale():
     first, second = prose.stale_points(cells)
     assert "under “Why (3 points)” are worth 4" in first
     assert second == "The rubric of why adds up to 3, and it is worth 4."
+
+
+P_VALUE = notebook_of(
+    [
+        tagged(code("import classeval as ce\n\nsize = float(open('size.txt').read())"), "given", locked=True),
+        *question("q", "t = size / 3\np = size * 1e-8", 'ce.check("1", t="number", p="number")'),
+    ]
+)
+SMALL = """
+from autograder.judge.rubric import Edit, Part, Question
+
+QUESTIONS = {"q": Question([Part("p", weight=3)], slips=[Edit("1e-8", "1e-11", say="Use t.", credit=0.5)])}
+"""
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    files = {"source/quiz/quiz.ipynb": P_VALUE, "source/quiz/size.txt": "7", "marking/quiz.py": SMALL}
+    root = write_files(tmp_path_factory.mktemp("small"), files)
+    grade_class.release(Course(root), "quiz")
+    blank = json.loads((root / "release/quiz/quiz.ipynb").read_bytes())
+    answers = {"right": "2.333, 7.1e-8", "one-sided": "7 / 3, 3.5e-8", "slip": "7 / 3, 7e-11", "rounded": "2.33, 0"}
+    for student, values in answers.items():
+        write_files(root, {f"submitted/{student}/quiz/quiz.ipynb": edited(blank, q_answer=f"t, p = {values}")})
+    return grade(root)
+
+
+def test_a_small_number_needs_two_figures_and_a_variable_with_no_part_still_counts(small):
+    scores = {student: row["score"] for student, row in small.rows.items()}
+    assert scores == {"right": "2", "one-sided": "0.5", "slip": "1.25", "rounded": "0"}
+    assert small.page("rounded").count("rounded too far") == 2
+    remarks = " ".join(small.run.published.assignment.remarks)
+    assert "p of q is small (7e-08)" in remarks and "never says how to round" in remarks
+
+
+def test_a_relative_tolerance_is_for_each_number():
+    part = Part("p", relative=0.05)
+    assert part.accepts([0.51, 1.04e-20], [0.5, 1e-20]) and not part.accepts([0.5, 0], [0.5, 1e-20])
+
+
+def test_an_assignment_on_another_topic_comes_without_the_lessons(small):
+    with zipfile.ZipFile(small.results / "handout.zip") as handout:
+        assert [name for name in handout.namelist() if name.endswith(".ipynb")] == ["notebooks/quiz.ipynb"]
+
+
+@pytest.mark.parametrize(
+    ("change", "told"),
+    [
+        ({"size.txt": "8"}, "size.txt has changed since"),
+        ({"quiz.ipynb": edited(P_VALUE, given="import classeval as ce\nsize = 8.0")}, "given cell given has changed"),
+    ],
+)
+def test_nobody_is_graded_on_givens_that_were_never_released(small, tmp_path, change, told):
+    root = shutil.copytree(small.root, tmp_path / "course")
+    write_files(root / "source/quiz", change)
+    with pytest.raises(AutograderError, match=told):
+        grade(root)
