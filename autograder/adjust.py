@@ -11,7 +11,7 @@ from autograder.errors import AutograderError
 from autograder.grade_class import export_from, grade_class, open_graded
 from autograder.judge.grade import counting_attempt
 from autograder.judge.lateness import lateness_of
-from autograder.lms.matching import match
+from autograder.lms.matching import match, words_of
 from autograder.lms.sheet import Columns, plain
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Adjustment, AdjustmentKind, Person, in_force, now, standing
@@ -113,7 +113,7 @@ def _find_person(course: Course, name: str, store: Store, wanted: str) -> Person
 
 
 def _words(name: str) -> set[str]:
-    return set(map(plain, name.replace(",", " ").split()))
+    return set(words_of(name))
 
 
 def _wanted(

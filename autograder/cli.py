@@ -58,9 +58,10 @@ def _working_on(folder: Path | None, assignment: str | None, *, create: bool = F
 def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")) -> None:
     """Make a course with a simulated class, grade it, and show the results."""
     from autograder.console import results as console
+    from autograder.console.terminal import progress_bar
     from autograder.demo.course import run_demo
 
-    with console.progress_bar() as progress:
+    with progress_bar() as progress:
         course, run = run_demo(folder, progress)
     console.show_demo(course, run)
 
@@ -106,13 +107,14 @@ def grade(
     """Grade, record and publish. Makes and releases the course first if it is missing."""
     from autograder import grade_class
     from autograder.console import results as console
+    from autograder.console.terminal import progress_bar
     from autograder.lms.sheet import Columns
 
     if submissions and not submissions.exists():
         raise AutograderError(f"There is no file or folder at {submissions}.")
     with (
         _working_on(course, assignment, create=submissions is not None) as (opened, name),
-        console.progress_bar() as progress,
+        progress_bar() as progress,
     ):
         columns = Columns(grade_column, comment_column)
         options = grade_class.Options(
@@ -128,23 +130,25 @@ def grade(
 def review(
     course: CourseOption = None,
     assignment: AssignmentOption = None,
-    port: Annotated[int, typer.Option(help="The port on this machine; the next free one if it is taken.")] = 8888,
+    marker: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Print a link for this marker too. Repeat it for each.")
+    ] = None,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help="The port on this machine, or the next free one. Default: as last time."),
+    ] = None,
     browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
 ) -> None:
-    """Open nbgrader's Formgrader to mark the written answers."""
-    from autograder import grade_class
-    from autograder.console import results as console
-    from autograder.desk.formgrader import serve
-    from autograder.store.mirror import synchronise
+    """Open the marking desk, for the written answers and anything that is held."""
+    from autograder.console import desk as console
+    from autograder.course import Course, default_folder, require_course
+    from autograder.desk.server import serve
 
-    with _working_on(course, assignment) as (opened, name):
-        checked, store = grade_class.open_graded(opened, name)
-        synchronise(opened, checked, store)  # so that the marker sees the attempts that count
-    for line in store.mended:
-        console.say(line, "yellow")
-    after = console.command(opened, name, "export")
-    serve(opened, name, port=port, open_browser=browser)
-    console.show_next(f"Publish the marks: {after}")
+    require_course(course := course or default_folder())
+    opened = Course(course)
+    name = opened.pick_assignment(assignment)
+    serve(opened, name, marker or [], port, console.show_links, open_browser=browser)
+    console.show_closed(opened, name)
 
 
 @app.command()

@@ -64,4 +64,6 @@ def files_under(folder: Path) -> dict[str, Path]:
 @cache
 def own_code() -> str:
     """A fingerprint of this package's code and templates."""
-    return digest(path.read_bytes() for path in files_under(PACKAGE).values() if path.suffix in (".py", ".html"))
+    return digest(
+        path.read_bytes() for path in files_under(PACKAGE).values() if path.suffix in (".py", ".html", ".css")
+    )

@@ -74,20 +74,22 @@ class Grader:
         verdicts = {one.master.name: _explained(one, rebuilt) for one, rebuilt in zip(examined, notebooks, strict=True)}
         for _, rebuilt, outcomes in runs:
             doubts += rebuilt.doubts + run_doubts(rebuilt.cells, outcomes)
-        held = {}
+        held: dict[str, str] = {}  # the reason, by question
         for master, rebuilt, outcomes in runs:
             judged = verdicts[master.name]
             needed_a_skipped_line = _lost(master, judged, tests_in_doubt(rebuilt.cells, outcomes))
-            held[master.name] = _lost(master, judged, judged.keys()) if doubts else needed_a_skipped_line
-            told = rebuilt.notes + run_notes(rebuilt.cells, outcomes)
-            told += setback_notes(rebuilt.cells, outcomes, any_held=bool(needed_a_skipped_line))
+            setbacks = setback_notes(rebuilt.cells, outcomes, any_held=bool(needed_a_skipped_line))
+            in_doubt = _lost(master, judged, judged.keys()) if doubts else set()
+            held |= dict.fromkeys(needed_a_skipped_line, " ".join(setbacks))
+            held |= dict.fromkeys(in_doubt, " ".join(dict.fromkeys(doubts)))
+            told = rebuilt.notes + run_notes(rebuilt.cells, outcomes) + setbacks
             result.notes += [f"{master.name}: {note}" if len(masters) > 1 else note for note in told]
             result.staff_notes += [
                 f"Grader's fault, not the student's: {grade_id} was not graded, because {verdict.fault}."
                 for grade_id, verdict in judged.items()
                 if verdict.fault
             ]
-        doubts += ["The points in doubt were passed to a person to check."] if any(held.values()) else []
+        doubts += ["The points in doubt were passed to a person to check."] if held else []
         result.notes = list(dict.fromkeys(result.notes + doubts))
         if result.staff_notes:
             result.limits = ""
@@ -99,9 +101,8 @@ class Grader:
             for slot in filter(lambda slot: slot.is_question, master.slots):
                 question, verdict = master.question_id(slot), judged[slot.grade_id]
                 score = None if verdict.fault else verdict.score
-                result.questions[question] = Scored(
-                    score, answers[question], verdict.findings, question in held[master.name]
-                )
+                why = f"It was not graded, because {verdict.fault}." if verdict.fault else held.get(question, "")
+                result.questions[question] = Scored(score, answers[question], verdict.findings, question in held, why)
 
 
 def _explained(examined: Examined, rebuilt: Rebuilt) -> dict[str, Verdict]:

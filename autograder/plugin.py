@@ -1,7 +1,6 @@
 """Our steps in nbgrader's own commands: `generate_assignment`, `autograde` and `generate_feedback`."""
 
 import copy
-import re
 import weakref
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from autograder.judge.rubric import load_rubric
 from autograder.model.assignment import Assignment, Json, Master
 from autograder.model.facts import Attempt, now
 from autograder.model.verdict import Verdict
+from autograder.publish.markup import uncoloured
 from autograder.release.masters import is_python
 from autograder.release.prepare import current_assignment
 from autograder.release.prose import has_blanks
@@ -143,8 +143,8 @@ def _lines(cells: list[NotebookNode]) -> set[str]:
 
 
 def _quotes(frame: str, lines: set[str]) -> bool:
-    uncoloured = re.sub(r"\x1b\[[\d;]*m", "", frame)
-    return any(line in uncoloured for line in lines)
+    text = uncoloured(frame)
+    return any(line in text for line in lines)
 
 
 def _safe_to_show(test: NotebookNode) -> list[NotebookNode]:

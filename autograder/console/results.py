@@ -1,16 +1,13 @@
 """What the commands print about releases and results."""
 
-import shlex
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.table import Table
+from rich.text import Text
 
-from autograder.course import HOMEWORK, Course, default_folder
+from autograder.console.terminal import command, say, short, show, show_next
+from autograder.course import HOMEWORK, Course
 from autograder.grade_class import Run
 from autograder.gradescope import container_for
 from autograder.lms import canvas, moodle
@@ -24,56 +21,18 @@ from autograder.sandbox.limits import Limits
 _LONGEST_TABLE = 40
 _MOST_CHANGES = 10
 _COLOURS: dict[Status, str] = {"graded": "green", "needs_marking": "yellow", "unreadable": "red", "missing": "red"}
-_console = Console(markup=False, highlight=False, emoji=False)  # names and notes are text, never markup
-
-
-def show(table: Table) -> None:
-    """Print a table."""
-    _console.print(table)
-
-
-def say(text: str = "", style: str = "") -> None:
-    """Print a line."""
-    _console.print(text, style=style, soft_wrap=True)
-
-
-def _short(path: Path) -> str:
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-
-
-def command(course: Course, assignment: str, words: str) -> str:
-    """A command line for this course, with only the options that it needs from here."""
-    where = [] if course.home == default_folder().resolve() else ["--course", _short(course.home)]
-    which = ["--assignment", assignment] if len(course.assignments()) > 1 else []
-    return f"autograder {words} {shlex.join(where + which)}".strip()
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """A bar, and the function that moves it."""
-    columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=_console, transient=True, refresh_per_second=4) as bar:
-        task = bar.add_task("Getting ready", total=None)
-        yield lambda done, total: bar.update(task, description="Grading", completed=done, total=total)
-
-
-def show_next(*steps: str) -> None:
-    """The closing lines of every command."""
-    say("\nNext", "bold")
-    for number, step in enumerate(steps, 1):
-        say(f"  {number}. {step}")
 
 
 def show_init(course: Course) -> None:
     """After init."""
-    say(f"Homework 5, with its solutions, is in {_short(course.folder('source', HOMEWORK))}.")
+    say(f"Homework 5, with its solutions, is in {short(course.folder('source', HOMEWORK))}.")
     show_next(f"Check it and make the handout: {command(course, HOMEWORK, 'release')}")
 
 
 def show_release(course: Course, assignment: Assignment) -> None:
     """After release."""
     name = assignment.name
-    say(f"Released {name} ({points(assignment.max_score)} points) to {_short(course.folder('release', name))}.")
+    say(f"Released {name} ({points(assignment.max_score)} points) to {short(course.folder('release', name))}.")
     handout = course.results(name) / "handout.zip"
     say("The reference solution earns every automatic point. No solution was found in the handout, which holds:")
     for line in contents(handout):
@@ -81,7 +40,7 @@ def show_release(course: Course, assignment: Assignment) -> None:
     for remark in assignment.remarks:
         say(remark, "yellow")
     show_next(
-        f"Post {_short(handout)} for the students.",
+        f"Post {short(handout)} for the students.",
         f"After the deadline: {command(course, name, 'grade DOWNLOAD.zip --worksheet WORKSHEET.csv')}",
     )
 
@@ -89,7 +48,7 @@ def show_release(course: Course, assignment: Assignment) -> None:
 def show_gradescope(path: Path, assignment: Assignment, limits: Limits) -> None:
     """After gradescope."""
     automatic = sum(slot.points for slot in assignment.questions.values() if slot.role == "test")
-    say(f"Wrote {_short(path)}. It holds the solutions, so do not post it.")
+    say(f"Wrote {short(path)}. It holds the solutions, so do not post it.")
     steps = [
         f"In Gradescope, make a programming assignment with {points(automatic)} autograder points, and upload the zip."
     ]
@@ -129,12 +88,12 @@ def show_published(course: Course, published: Published) -> None:
     counts = Counter(one.status for one in grades)
     say(
         ", ".join(f"{counts[status]} {status}" for status in _COLOURS if counts[status])
-        + f". Results are in {_short(published.folder)}.",
+        + f". Results are in {short(published.folder)}.",
         "bold",
     )
     if unfinal := counts["needs_marking"] + counts["unreadable"]:
         say(f"{unfinal} score(s) are not final, and are blank in the results.")
-    steps = [f"See what to reteach, and who needs attention: {_short(published.folder / 'report.html')}"]
+    steps = [f"See what to reteach, and who needs attention: {short(published.folder / 'report.html')}"]
     if counts["needs_marking"]:
         steps += [
             f"Mark what is waiting: {command(course, name, 'review')}",
@@ -154,7 +113,7 @@ def show_changes(published: Published) -> None:
         say(
             f"{len(published.changes)} published score(s) changed"
             + (f", {others} of them not shown here" if moved and others else "")
-            + f". Each is in {_short(published.folder / 'changes.csv')}."
+            + f". Each is in {short(published.folder / 'changes.csv')}."
         )
 
 
@@ -179,14 +138,14 @@ def _table(grades: list[Grade]) -> Table:
         table.add_column(heading, justify="right", no_wrap=True)
     for one in grades:
         scores = map(points, (one.auto_score, one.manual_score, one.score))
-        table.add_row(one.person.label, _console.render_str(one.status, style=_COLOURS[one.status]), *scores)
+        table.add_row(one.person.label, Text(one.status, _COLOURS[one.status]), *scores)
     return table
 
 
 def _upload_steps(course: Course, published: Published) -> list[str]:
     paths = {
-        "worksheet": _short(published.folder / "worksheet.csv"),
-        "feedback": _short(published.folder / "feedback.zip"),
+        "worksheet": short(published.folder / "worksheet.csv"),
+        "feedback": short(published.folder / "feedback.zip"),
     }
     if published.worksheet:
         steps = {moodle.NAME: moodle.UPLOAD, canvas.NAME: canvas.UPLOAD}[published.worksheet.lms]

@@ -3,6 +3,7 @@
 import json
 import zipfile
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,10 +12,12 @@ from autograder.course import HOMEWORK, Course, add_homework, locked
 from autograder.demo.students import Student, simulate
 from autograder.errors import AutograderError
 from autograder.lms.sheet import Columns, as_csv
+from autograder.model.assignment import Assignment
+from autograder.store.marking import MarkBook
 
 _HEADER = ["Identifier", "Full name", "Status", "Grade", "Maximum grade", "Grade can be changed"]
 _HEADER += ["Last modified (submission)", "Last modified (grade)", "Feedback comments"]
-_LEFT_TO_MARK = 3
+_LEFT_TO_MARK = 10
 
 
 def run_demo(folder: Path, progress: Callable[[int, int], None]) -> tuple[Course, grade_class.Run]:
@@ -36,7 +39,7 @@ def run_demo(folder: Path, progress: Callable[[int, int], None]) -> tuple[Course
             download,
             grade_class.Options(confinement="if possible", worksheet=worksheet, progress=progress),
         )
-        _mark(course, students[_LEFT_TO_MARK:])
+        _mark(course, run.published.assignment, students[_LEFT_TO_MARK:])
         return course, replace(run, published=grade_class.export(course, HOMEWORK, None, Columns()))
 
 
@@ -46,7 +49,10 @@ def _as_handed_in(number: int, student: Student) -> tuple[str, bytes]:
 
 def _with_mishaps(number: int, student: Student) -> tuple[str, bytes]:
     cells = student.notebook["cells"]
-    if number == 7:
+    if number == 5:
+        (answer,) = (cell for cell in cells if cell["id"] == "q4a_answer")
+        answer["source"] = "from my_helpers import quick_auc\n\nin_sample_auc = quick_auc(customer_formula, customer)"
+    elif number == 7:
         cells[:] = [cell for cell in cells if cell["id"] != "q2b"]
     elif number == 12:
         cells[:] = [cell | {"metadata": {}, "id": f"pasted{position}"} for position, cell in enumerate(cells)]
@@ -86,18 +92,14 @@ def write_worksheet(path: Path, students: list[Student]) -> None:
     files.write(path, "\ufeff" + as_csv([_HEADER, *rows]))
 
 
-def _mark(course: Course, students: list[Student]) -> None:
-    """What a marker would type into Formgrader."""
-    marks = {student.id: student.marks for student in students}
-    with course.gradebook() as gradebook:
-        for submission in gradebook.notebook_submissions(HOMEWORK, HOMEWORK):
-            for question, mark in marks.get(submission.student.id, {}).items():
-                grade = gradebook.find_grade(question, HOMEWORK, HOMEWORK, submission.student.id)
-                if grade.needs_manual_grade:
-                    grade.manual_score, grade.needs_manual_grade = mark, False
-                    if mark < grade.max_score:
-                        comment = gradebook.find_comment(question, HOMEWORK, HOMEWORK, submission.student.id)
-                        comment.manual_comment = (
-                            "Right as far as it goes, but part of the question is unanswered. (Simulated marker.)"
-                        )
-        gradebook.db.commit()
+def _mark(course: Course, assignment: Assignment, students: list[Student]) -> None:
+    """What a marker would tick at the desk."""
+    with closing(MarkBook(course, assignment)) as book, book.changing(None) as change:
+        for student in students:
+            grade = book.grades.get(student.id)
+            for grade_id, met in student.met.items() if grade and grade.questions else []:
+                question = f"{HOMEWORK}/{grade_id}"
+                ticked = [book.rubric(question).items[position].id for position in met]
+                change.add(
+                    student.id, replace(book.blank_mark(student.id, question, "a simulated marker"), items=ticked)
+                )

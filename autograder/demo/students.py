@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder import files, pycode
-from autograder.demo.right import WITH_PANDAS, WITH_SKLEARN, WRITTEN
+from autograder.demo import written
+from autograder.demo.right import WITH_PANDAS, WITH_SKLEARN
 from autograder.judge.rubric import Edit, load_rubric
 from autograder.model.assignment import Json
 
@@ -83,12 +84,12 @@ def filled_in(released: Json, answers: dict[str, str]) -> Json:
 
 @dataclass(frozen=True)
 class Student:
-    """A simulated student. `marks` are what a simulated marker gives the written answers."""
+    """A simulated student. `met` are the positions of the rubric items that each written answer meets."""
 
     id: str
     name: str
     notebook: Json
-    marks: dict[str, int]
+    met: dict[str, list[int]]
 
 
 def simulate(released: Path, count: int, seed: int = 0) -> list[Student]:
@@ -97,17 +98,17 @@ def simulate(released: Path, count: int, seed: int = 0) -> list[Student]:
     wrong, students = _wrong_answers(reference), []
     for number in range(count):
         error_rate = chance.betavariate(1.3, 3.2)
-        answers, marks = {}, {}
+        answers, met = {}, {}
         for question in reference:
             if chance.random() >= error_rate * _HARD.get(question, 1):
                 answers[question] = chance.choice([reference, WITH_PANDAS, WITH_SKLEARN])[question]
             elif chance.random() > error_rate / 2:
                 (answers[question],) = chance.choices(list(wrong[question]), list(wrong[question].values()))
-        for question, (strong, weak) in WRITTEN.items():
+        for question in written.QUESTIONS:
             if chance.random() > error_rate / 4:
-                marks[question], answers[question] = weak if chance.random() < 1.5 * error_rate else strong
+                answers[question], met[question] = written.written_answer(question, error_rate, chance)
         name = f"{_FIRST[number % len(_FIRST)]} {_LAST[number % len(_LAST)]}"
         notebook = filled_in(blank, answers)
         notebook["metadata"]["authors"] = [{"name": f"{name}, simulated student {number}"}]
-        students.append(Student(str(101 + number), name, notebook, marks))
+        students.append(Student(str(101 + number), name, notebook, met))
     return students

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.attachments import PASTED
+from autograder.attachments import PASTED, data_urls
 
 MAX_CELLS = 2_000
 MAX_SOURCE_CHARACTERS = 5_000_000
@@ -26,7 +26,7 @@ class Unreadable(Exception):
 
 @dataclass(frozen=True)
 class Cell:
-    """What matters in a submitted cell. Its outputs do not."""
+    """What matters in a submitted cell. Its outputs count for nothing, though a marker may look at their `pictures`."""
 
     kind: str
     source: str
@@ -35,6 +35,12 @@ class Cell:
     checksum: str = ""
     points: float | None = None
     attachments: dict[str, Any] = field(default_factory=dict)
+    outputs: list[Any] = field(default_factory=list, compare=False)
+
+    @property
+    def pictures(self) -> list[str]:
+        """Those that the student's own run drew."""
+        return [url for output in self.outputs for url in data_urls(_as(dict, output).get("data"))[:1]]
 
 
 @dataclass(frozen=True)
@@ -102,6 +108,7 @@ def _read_cell(raw: Any) -> Cell | None:
         checksum=_as(str, tags.get("checksum")),
         points=points if isinstance(points := tags.get("points"), int | float) and abs(points) < 1e9 else None,
         attachments=_as(dict, cell.get("attachments")),
+        outputs=_as(list, cell.get("outputs")),
     )
 
 

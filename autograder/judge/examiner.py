@@ -7,6 +7,7 @@ fail on its stand-in, so a question that then loses points is tried again as it 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from autograder.judge.brief import values_in_brief
 from autograder.judge.notebook import judge_tests, outputs_of_tests, reports_in
 from autograder.model.assignment import Master
 from autograder.model.placed import Placed
@@ -65,8 +66,10 @@ class Examiner:
         verdicts = judge_tests(master, self._rubric, outputs, own_code, follow)
         points = {slot.grade_id: slot.points for slot in master.slots}
         lost = {test for test, verdict in verdicts.items() if verdict.falls_short_of(points[test])}
-        to_try_again = lost & tests_resting_on(replaced, cells, outcomes) if replaced else set()
-        return Examined(master, cells, outcomes, verdicts, to_try_again)
+        on_stand_ins = tests_resting_on(replaced, cells, outcomes) if replaced else set()
+        for test, verdict in verdicts.items():
+            verdict.values, verdict.on_stand_ins = values_in_brief(reports[test]), test in on_stand_ins
+        return Examined(master, cells, outcomes, verdicts, lost & on_stand_ins)
 
 
 def _steps(cells: list[Placed], master: Master, *, overrule: bool) -> list[Step]:

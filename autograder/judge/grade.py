@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from autograder.judge.lateness import Lateness, LatePlugin, duration, lateness_of
 from autograder.model.assignment import Assignment
-from autograder.model.facts import Attempt, Mark, Person, Result, Scored, Shared, in_force
+from autograder.model.facts import Attempt, Mark, Person, Result, Scored, Shared, in_force, standing_marks
 from autograder.model.grade import Grade, QuestionGrade, points
+from autograder.model.rubric import Rubric
 
 # An attempt's result under today's assignment, if it has one.
 Results = Callable[[Attempt], Result | None]
@@ -35,14 +36,20 @@ def work_out(
         return Grade(person, "unreadable", attempt, result)
 
     excused = in_force(shared.adjustments, "excuse") | in_force(person.adjustments, "excuse")
-    marks: dict[str, list[Mark]] = {}
-    for mark in person.marks:
-        marks.setdefault(mark.question, []).append(mark)
+    marks = standing_marks(person.marks)
     questions = {
-        name: _question(slot.points, result.questions[name], marks.get(name, []), attempt.number, name in excused)
+        name: _question(
+            slot.points,
+            result.questions[name],
+            marks.get(name, []),
+            shared.rubrics.get(name),
+            attempt.number,
+            name in excused,
+        )
         for name, slot in assignment.questions.items()
     }
     grade = Grade(person, "graded", attempt, result, questions, told=_about_attempts(person, attempt, results))
+    grade.told += _about_overrides(grade, assignment)
     earned = _add_up(grade, assignment)
     _charge(grade, lateness_of(person, attempt, shared, plugin), earned, assignment)
     for doubt in _doubts(grade, excused.keys() - questions.keys()):
@@ -77,14 +84,18 @@ def _doubts(grade: Grade, excused_but_gone: set[str]) -> list[str]:
     return doubts
 
 
-def _question(out_of: float, scored: Scored, marks: list[Mark], attempt: int, excused: bool) -> QuestionGrade:
+def _question(
+    out_of: float, scored: Scored, marks: list[Mark], rubric: Rubric | None, attempt: int, excused: bool
+) -> QuestionGrade:
     """A mark belongs to its answer, in whichever attempt that answer stands."""
     own = [mark for mark in marks if mark.answer == scored.answer or mark.attempt == attempt]
     earlier = [mark for mark in marks if mark.attempt < attempt]
     mark, reminder, misfits = own[-1] if own else None, "", False
+    if mark and rubric:
+        mark = _by_todays_rubric(mark, rubric, out_of)
     if mark and (why := _misfit(mark, out_of, scored)):
         reminder, misfits = f"{why} Earlier mark: {_as_given(mark)}.", True
-        mark = replace(mark, score=None, extra=None, accepts_auto=False)
+        mark = replace(mark, score=None, extra=None, accepts_auto=False, items=None)
     elif not mark and earlier and (_as_given(old := earlier[-1]) or old.comments):
         misfits = bool(_as_given(old))
         reminder = "The answer has changed since it was marked." + (f" Earlier mark: {_as_given(old)}." * misfits)
@@ -93,7 +104,17 @@ def _question(out_of: float, scored: Scored, marks: list[Mark], attempt: int, ex
     is_accepted = mark is not None and mark.accepts_auto and mark.auto == scored.score
     needs_a_person = scored.score is None or misfits or (scored.held and not is_accepted)
     is_moot = excused or (misfits and not out_of)  # nothing that a marker typed could count
-    return QuestionGrade(scored, mark, needs_a_person and not is_typed and not is_moot, reminder, excused)
+    ticked = mark.items if mark else None
+    items = [(item, item.id in ticked) for item in rubric.items] if rubric and ticked is not None else []
+    return QuestionGrade(scored, mark, needs_a_person and not is_typed and not is_moot, reminder, excused, items)
+
+
+def _by_todays_rubric(mark: Mark, rubric: Rubric, out_of: float) -> Mark:
+    """Once the rubric has been re-weighted for a question's new points, its marks fit again."""
+    if mark.items is None:
+        return mark
+    worth = out_of if rubric.out_of == out_of and rubric.reaches(out_of) else mark.out_of
+    return replace(mark, score=rubric.score(mark.items, worth), out_of=worth)
 
 
 def _misfit(mark: Mark, out_of: float, scored: Scored) -> str:
@@ -114,6 +135,15 @@ def _as_given(mark: Mark) -> str:
         return ""
     typed = f"{points(mark.auto if mark.score is None else mark.score) or 'none'} of {points(mark.out_of)}"
     return typed + (f", and {points(mark.extra)} extra" if mark.extra else "")
+
+
+def _about_overrides(grade: Grade, assignment: Assignment) -> list[str]:
+    changed = [
+        f"“{assignment.titles[name]}” from {points(one.scored.score)} to {points(one.score)}"
+        for name, one in grade.questions.items()
+        if one.is_overridden and not one.excused and assignment.questions[name].role == "test"
+    ]
+    return [f"A marker changed the automatic score: {'; '.join(changed)}."] if changed else []
 
 
 def _about_attempts(person: Person, attempt: Attempt, results: Results) -> list[str]:

@@ -9,9 +9,9 @@ from autograder.sandbox.setbacks import CAUSES
 
 _ALLOWANCES = {
     "install": "A command that installs packages was skipped.",
-    "data": "{} was read from a path on your own computer, so the course's copy was used.",
+    "data": "{} was read from a path on another computer, so the course's copy was used.",
 }
-_MOST_SETBACKS = 6  # that are told one by one
+_MOST_SETBACKS = 50  # that are told one by one; more than any notebook written in earnest has
 
 
 def run_notes(cells: list[Placed], outcomes: list[Outcome]) -> list[str]:

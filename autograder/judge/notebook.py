@@ -105,5 +105,5 @@ def verdict_outputs(verdict: Verdict) -> list[Json]:
 
 
 def verdict_metadata(verdict: Verdict) -> Json:
-    """The same reasons, kept apart from the cell's other outputs, which can show a hidden test."""
-    return {"autograder": {"reasons": verdict.reasons}}
+    """The same reasons, kept apart from the cell's other outputs, which can show a hidden test; and the values."""
+    return {"autograder": {"reasons": verdict.reasons, "values": verdict.values, "on_stand_ins": verdict.on_stand_ins}}

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.judge.brief import brief
 from autograder.judge.key import NO_VALUE, WRONG_FORM, Reports, parts_of, value_for
 from autograder.judge.kinds import general_slip, over_rounded
 from autograder.judge.rubric import Part, Question
@@ -91,7 +92,7 @@ def _unexplained(part: Part, entry: Json, given: Any, own_code: str) -> Finding:
     if given is NO_VALUE or given == UNREADABLE:
         return Finding("This does not have the form that the question asks for.", variable_of(part.name))
     wrong = "This gives a wrong result on some of the inputs tried." if "inputs" in entry else "This is not right."
-    return Finding(part.hint or wrong, part.title, answer="" if isinstance(given, bool) else _brief(given))
+    return Finding(part.hint or wrong, part.title, answer="" if isinstance(given, bool) else brief(given))
 
 
 def _attempt(compute: Callable[[], Any], otherwise: Any) -> Any:
@@ -109,14 +110,3 @@ def _error_under_test(entry: Json, own_code: str) -> str:
     return f"Your function raised {raised} on one of the inputs tried" + (
         f", at: {line}" if line and line in own_code else "."
     )
-
-
-def _brief(value: Any, depth: int = 0) -> str:
-    if isinstance(value, list | dict) and depth < 2:
-        items = (
-            [f"{key}: {_brief(item, depth + 1)}" for key, item in list(value.items())[:5]]
-            if isinstance(value, dict)
-            else [_brief(item, depth + 1) for item in value[:5]]
-        )
-        return f"[{', '.join(items)}{', …' * (len(value) > 5)}]"[:120]
-    return f"{value:.3g}" if isinstance(value, float) else str(value)[:40]

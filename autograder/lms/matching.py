@@ -76,11 +76,17 @@ def _agree(one: HandIn, person: Row, worksheet: Worksheet) -> bool:
     """Whether either name has every word of the other. A file name loses punctuation, and may gain a user name."""
     if plain(one.name) in ("", worksheet.anonymous) or not plain(person.name):
         return True
-    in_download, on_sheet = _words(one.name), _words(person.name)
+    in_download, on_sheet = words_of(one.name), words_of(person.name)
     return all(word in "".join(in_download) for word in on_sheet) or set(in_download) <= set(on_sheet)
 
 
-def _words(name: str) -> list[str]:
+def has_words(name: str, wanted: str) -> bool:
+    """Whether a search finds a name, whatever the order, the case and the accents."""
+    return all(word in " ".join(words_of(name)) for word in words_of(wanted))
+
+
+def words_of(name: str) -> list[str]:
+    """Without case, accents or punctuation."""
     unaccented = "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
     return list(filter(None, map(plain, re.split(r"[\s,]+", unaccented))))
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from autograder.model.rubric import Rubric
 from autograder.model.submission import label, safe_id
 from autograder.model.verdict import Finding
 
@@ -55,6 +56,7 @@ class Scored:
     answer: str  # a hash of the student's work on it
     findings: list[Finding] = field(default_factory=list)
     held: bool = False  # whether a person must confirm the score
+    why_held: str = ""  # or why there is none
 
 
 @dataclass
@@ -86,6 +88,20 @@ class Mark:
     extra: float | None = None
     accepts_auto: bool = False
     comments: dict[str, str] = field(default_factory=dict)  # by the cell whose comment box it is
+    items: list[str] | None = None  # the rubric items ticked. Then `score` is only what they came to at the time.
+    marker: str = ""  # blank in Formgrader
+    id: str = ""
+    undoes: str = ""  # the id of a mark that this takes back. It is then no mark itself.
+
+
+def standing_marks(marks: list[Mark]) -> dict[str, list[Mark]]:
+    """Those that have not been taken back, by question, oldest first."""
+    undone = {mark.undoes for mark in marks if mark.undoes}
+    by_question: dict[str, list[Mark]] = {}
+    for mark in marks:
+        if not mark.undoes and mark.id not in undone:
+            by_question.setdefault(mark.question, []).append(mark)
+    return by_question
 
 
 # The subject of "days_late" is an attempt's number, and that of "excuse" a question. The others have none.
@@ -183,3 +199,4 @@ class Shared:
     due: datetime | None = None  # from nbgrader's gradebook, in UTC
     worksheets: list[str] = field(default_factory=list)  # the hashes of those that have been read
     strays: dict[str, list[str]] = field(default_factory=dict)  # what each download held that belongs to nobody
+    rubrics: dict[str, Rubric] = field(default_factory=dict)  # by question

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from autograder.model.facts import Attempt, Basis, Mark, Person, Result, Scored
+from autograder.model.rubric import Item
 
 Status = Literal["graded", "needs_marking", "unreadable", "missing"]
 
@@ -22,6 +23,7 @@ class QuestionGrade:
     pending: bool
     reminder: str  # about a mark that no longer fits
     excused: bool
+    items: list[tuple[Item, bool]] = field(default_factory=list)  # of a mark by rubric, each with whether it is ticked
 
     @property
     def score(self) -> float:
@@ -34,6 +36,11 @@ class QuestionGrade:
     def is_typed(self) -> bool:
         """Whether a marker has given it any points of their own."""
         return self.mark is not None and (self.mark.score, self.mark.extra) != (None, None)
+
+    @property
+    def is_overridden(self) -> bool:
+        """Whether a marker's score stands in place of another automatic one."""
+        return self.is_typed and self.scored.score not in (None, self.score)
 
     @property
     def counts(self) -> bool:

@@ -26,6 +26,8 @@ class Verdict:
     findings: list[Finding] = field(default_factory=list)
     fault: str = ""  # why the grader, not the student, is to blame for the score
     mismatched: list[str] = field(default_factory=list)  # the reported names whose values lost points
+    values: dict[str, str] = field(default_factory=dict)  # the student's own, in brief, for a marker
+    on_stand_ins: bool = False  # whether those may differ from what the student saw
 
     @property
     def reasons(self) -> str:

@@ -9,8 +9,6 @@ from autograder.model.grade import Grade, points
 from autograder.publish.tables import as_text
 from autograder.store.folder import order_of
 
-_MOST_NAMED = 4  # questions, in one reason
-
 
 def note_changes(grades: list[Grade], assignment: Assignment) -> list[Person]:
     """Add today's scores to the histories. The people who must then be saved."""
@@ -72,8 +70,7 @@ def _moves(what: str, old: dict[str, float | None], new: dict[str, float | None]
         for name in old | new
         if old.get(name) != new.get(name)
     ]
-    others = [f"and {len(moves) - _MOST_NAMED} more"] if len(moves) > _MOST_NAMED else []
-    return [f"{what}: {'; '.join(moves[:_MOST_NAMED] + others)}."] if moves else []
+    return [f"{what}: {'; '.join(moves)}."] if moves else []
 
 
 def changes_csv(people: Iterable[Person]) -> str:

@@ -1,40 +1,30 @@
-"""One self-contained page per student. It is made from the student's own cells and never from a test or a rubric."""
+"""One self-contained page per student. It is made from the student's own cells and never from a test or a model answer."""
 
 import io
 import json
+import os
 import re
 import zipfile
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-from markupsafe import Markup
-
 from autograder import files
-from autograder.attachments import data_urls, tidied
+from autograder.attachments import data_urls
 from autograder.lms import canvas
 from autograder.model.assignment import Assignment, Json, Slot
+from autograder.model.facts import Person
 from autograder.model.grade import Grade, QuestionGrade
+from autograder.publish import markup
 from autograder.publish.archive import Member, update_zip
 from autograder.publish.pages import pages
 from autograder.store import autograded
-from autograder.store.clean import as_typed
 from autograder.store.folder import Store
 
-_markdown = MarkdownIt("js-default")  # this preset escapes HTML and refuses script links
-_LONGEST_PROSE = 20_000  # characters
-
-
-def _picture(_renderer: object, tokens: list[Token], index: int, _options: object, pictures: Json) -> str:
-    """Only a picture that came with the notebook is shown, so that a page loads nothing."""
-    urls = data_urls(pictures.get(str(tokens[index].attrs["src"]).removeprefix("attachment:")))
-    return f'<img src="{urls[0]}" alt="Your picture">' if urls else "(a picture that cannot be shown)"
-
-
-_markdown.add_render_rule("image", _picture)
+_PAGES = "students"
 
 
 @dataclass(frozen=True)
@@ -51,42 +41,78 @@ class _Section:
     def lost(self) -> bool:
         return self.mark.counts and self.mark.score < self.slot.points
 
+    @property
+    def items(self) -> list[tuple[bool, str, str, float]]:
+        """The rubric in the words meant for students. A deduction that does not apply is not mentioned."""
+        shown = []
+        for number, (item, is_ticked) in enumerate(self.mark.items, 1):
+            words = item.told or f"item {number} of the rubric"
+            if item.points > 0:
+                shown.append((is_ticked, "Met" if is_ticked else "Missed", words, item.points))
+            elif is_ticked:
+                shown.append((not item.points, "Deducted" if item.points else "Noted", words, item.points))
+        return shown
 
-def write_feedback(path: Path, store: Store, assignment: Assignment, grades: list[Grade]) -> list[str]:
+
+def write_feedback(folder: Path, store: Store, assignment: Assignment, grades: list[Grade]) -> list[str]:
     """Feedback for everyone who has a result, as their LMS wants it. A line for anyone whom it cannot reach."""
-    wanted, unreachable = [], []
+    wanted, unreachable, copies = [], [], set()
     for grade in filter(lambda one: one.result, grades):
-        person = grade.person
+        person, made_from, content = (
+            grade.person,
+            _made_from(grade, assignment),
+            partial(_content, store, assignment, grade),
+        )
+        copies.add(copy := folder / page_of(person))
+        _keep_fresh(copy, made_from, content)
         name = person.feedback_path or f"{person.id}.html"
         if kind := canvas.feedback_format(name) if person.lms == canvas.NAME else "html":
-            make = partial(_made, kind, store, assignment, grade)
-            wanted.append(Member(name, _made_from(grade, assignment, kind), make))
+            wanted.append(Member(name, f"{kind} {made_from}", partial(_packed, kind, copy, content)))
         else:
             unreachable.append(f"{person.label} uploaded no notebook, so Canvas cannot take their feedback.")
-    update_zip(path, wanted)
+    update_zip(folder / "feedback.zip", wanted)
+    for stale in set((folder / _PAGES).glob("*.html")) - copies:
+        stale.unlink()
     return unreachable
 
 
-def _made(kind: str, store: Store, assignment: Assignment, grade: Grade) -> bytes:
-    return _FORMATS[kind]({"assignment": assignment, "grade": grade, "sections": _sections(store, assignment, grade)})
+def page_of(person: Person) -> str:
+    """Where, among the results, the class report finds a student's page."""
+    return f"{_PAGES}/{person.id}.html"
 
 
-def _made_from(grade: Grade, assignment: Assignment, kind: str) -> str:
+def _content(store: Store, assignment: Assignment, grade: Grade) -> Json:
+    return {"assignment": assignment, "grade": grade, "sections": _sections(store, assignment, grade)}
+
+
+def _keep_fresh(path: Path, made_from: str, content: Callable[[], Json]) -> None:
+    """A page ends with what it was made from, so that one which is whole and unchanged is not made again."""
+    stamp = f"<!-- {made_from} -->".encode()
+    with suppress(OSError), path.open("rb") as page:
+        page.seek(-len(stamp), os.SEEK_END)
+        if page.read() == stamp:
+            return
+    files.write(path, pages.get_template("feedback.html").render(content()).encode(errors="replace") + stamp)
+
+
+def _packed(kind: str, page: Path, content: Callable[[], Json]) -> bytes:
+    if kind == "ipynb":
+        return _as_notebook(content())
+    return _as_zip(page.read_bytes()) if kind == "zip" else page.read_bytes()
+
+
+def _made_from(grade: Grade, assignment: Assignment) -> str:
     """A hash of all that a page shows. The work and the findings are in the autograded notebooks."""
-    questions = [(one.score, one.pending, one.excused, one.comment) for one in grade.questions.values()]
+    questions = [(one.score, one.pending, one.excused, one.comment, one.items) for one in grade.questions.values()]
     overall = grade.person.label, grade.status, grade.total, grade.penalty, grade.student_notes
     notebooks = grade.result.notebooks if grade.result else {}
-    return files.digest([files.own_code(), assignment.digest, kind, repr([overall, questions, notebooks])])
+    return files.digest([files.own_code(), assignment.digest, repr([overall, questions, notebooks])])
 
 
-def _as_page(content: Json) -> bytes:
-    return pages.get_template("feedback.html").render(content).encode(errors="replace")
-
-
-def _as_zip(content: Json) -> bytes:
+def _as_zip(page: bytes) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        archive.writestr("feedback.html", _as_page(content))
+        archive.writestr("feedback.html", page)
     return packed.getvalue()
 
 
@@ -98,9 +124,6 @@ def _as_notebook(content: Json) -> bytes:
     cells = [{"cell_type": "markdown", "metadata": {}, "source": source} for source in sources]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}  # without one, JupyterLab asks for it
     return json.dumps({"cells": cells, "metadata": kernel, "nbformat": 4, "nbformat_minor": 4}).encode()
-
-
-_FORMATS = {"html": _as_page, "zip": _as_zip, "ipynb": _as_notebook}
 
 
 def _sections(store: Store, assignment: Assignment, grade: Grade) -> list[_Section]:
@@ -117,7 +140,7 @@ def _sections(store: Store, assignment: Assignment, grade: Grade) -> list[_Secti
                 slot=slot,
                 mark=grade.questions[question],
                 reread=assignment.reread.get(slot.grade_id, ""),
-                cells=[_shown(cell) for cell in cells if cell["cell_type"] != "code" or _is_own(cell)],
+                cells=[_shown(cell) for cell in cells if cell["cell_type"] != "code" or autograded.is_own(cell)],
                 shares_answer=cells is previous,
             )
             sections.append(section)
@@ -125,18 +148,9 @@ def _sections(store: Store, assignment: Assignment, grade: Grade) -> list[_Secti
     return sections
 
 
-def _is_own(cell: Json) -> bool:
-    return bool(cell["metadata"].get("nbgrader", {}).get("solution")) or autograded.ADDED in cell["metadata"].get(
-        "tags", []
-    )
-
-
 def _shown(cell: Json) -> Json:
     """Printed output is left out: code that has been under a hidden test could print what it saw there."""
     if cell["cell_type"] == "code":
         pictures = [url for output in cell.get("outputs", []) for url in data_urls(output.get("data"))]
         return {"code": cell["source"], "prose": "", "pictures": pictures}
-    text, attached = tidied(as_typed(cell["source"]), cell.get("attachments", {}))
-    if len(text) > _LONGEST_PROSE:
-        text = text[:_LONGEST_PROSE] + " … (Your marker sees the rest.)"
-    return {"code": "", "prose": Markup(_markdown.render(text, attached)), "pictures": []}
+    return {"code": "", "prose": markup.prose(cell["source"], cell.get("attachments")), "pictures": []}

@@ -3,6 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from autograder.model.grade import points
+from autograder.publish import markup
 
 pages = Environment(
     loader=PackageLoader("autograder.publish"),
@@ -14,3 +15,4 @@ pages = Environment(
 )
 pages.filters["points"] = points
 pages.filters["percent"] = lambda share: f"{share:.0%}"
+pages.filters["phrase"] = markup.phrase

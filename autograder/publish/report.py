@@ -1,67 +1,24 @@
 """The class report: what to reteach, and who needs attention."""
 
 import statistics
-from collections import Counter
-from dataclasses import dataclass
+from urllib.parse import quote
+
+from markupsafe import Markup
 
 from autograder.model.assignment import Assignment
 from autograder.model.grade import Grade, points
+from autograder.publish.feedback import page_of
 from autograder.publish.pages import pages
+from autograder.publish.questions import question_stats
 
-_FEWEST_FOR_CORRELATION = 5
 _STRUGGLING = 0.5
 _HEADINGS = (
     "Check before the grade is final",
     "Unreadable: ask for the notebook again",
     "Nothing handed in",
-    "Struggling: under half of the automatic points",
+    "Struggling: under half of the points",
     "Repaired, late or adjusted: nothing to do",
 )
-
-
-@dataclass(frozen=True)
-class QuestionStats:
-    """How a class did on one question. Discrimination is its correlation with the automatic points on the others."""
-
-    title: str
-    points: float
-    reread: str
-    marked: int
-    mean_share: float | None
-    discrimination: float | None
-    slips: list[tuple[tuple[str, str], int]]  # ((name, message), students), commonest first
-    unexplained: list[tuple[tuple[str, str], int]]  # ((part, answer), students), where two or more agree
-
-
-def question_stats(grades: list[Grade], assignment: Assignment) -> list[QuestionStats]:
-    """One entry per question, counting only final marks."""
-    stats, titles = [], assignment.titles
-    for question, slot in assignment.questions.items():
-        marked = [one for one in grades if one.questions and one.questions[question].counts]
-        scores = [one.questions[question].score for one in marked]
-        rest = [
-            round((one.auto_score or 0) - score * (slot.role == "test"), 6)
-            for one, score in zip(marked, scores, strict=True)
-        ]
-        varies = len(marked) >= _FEWEST_FOR_CORRELATION and len(set(scores)) > 1 and len(set(rest)) > 1
-        findings = [one.questions[question].scored.findings for one in marked]
-        slips = Counter(
-            slip for listed in findings for slip in sorted({(one.slip, one.text) for one in listed if one.slip})
-        )
-        wrong = Counter((one.part, one.answer) for listed in findings for one in listed if one.answer)
-        stats.append(
-            QuestionStats(
-                titles[question],
-                slot.points,
-                assignment.reread.get(slot.grade_id, ""),
-                len(marked),
-                statistics.fmean(scores) / slot.points if scores and slot.points else None,
-                statistics.correlation(scores, rest) if varies else None,
-                slips.most_common(),
-                [(answer, count) for answer, count in wrong.most_common(3) if count > 1],
-            )
-        )
-    return stats
 
 
 def needs_attention(grades: list[Grade], assignment: Assignment) -> dict[str, list[tuple[Grade, str]]]:
@@ -77,11 +34,20 @@ def needs_attention(grades: list[Grade], assignment: Assignment) -> dict[str, li
             missing.append((one, ""))
         elif _needs_more_than_marking(one, tests):
             to_check.append((one, notes))
-        elif (one.auto_score or 0) < _STRUGGLING * (possible := _automatic_points(one, assignment)):
-            struggling.append((one, f"{points(one.auto_score)} of {points(possible)}. {notes}"))
+        elif how_low := _how_low(one, assignment):
+            struggling.append((one, f"{how_low} {notes}"))
         elif notes:
             repaired.append((one, notes))
     return {heading: students for heading, students in groups.items() if students}
+
+
+def _how_low(grade: Grade, assignment: Assignment) -> str:
+    """Words for a score under half: the final one or, until there is one, the automatic points."""
+    if grade.score is None:
+        earned, possible, which = grade.auto_score or 0, _automatic_points(grade, assignment), " automatic points"
+    else:
+        earned, possible, which = grade.score, assignment.max_score, ""
+    return f"{points(round(earned, 2))} of {points(possible)}{which}." if earned < _STRUGGLING * possible else ""
 
 
 def _automatic_points(grade: Grade, assignment: Assignment) -> float:
@@ -104,23 +70,32 @@ def report_html(grades: list[Grade], assignment: Assignment, problems: list[str]
         (one.score or 0) if is_final else (one.auto_score or 0) * out_of / (_automatic_points(one, assignment) or 1)
         for one in scored
     ]
-    tenths = Counter(max(0, min(9, int(10 * score / out_of + 1e-9))) for score in scores if out_of)
+    tenths: list[list[Grade]] = [[] for _ in range(10)]
+    for one, score in zip(scored, scores, strict=True):
+        tenths[max(0, min(9, int(10 * score / (out_of or 1) + 1e-9)))].append(one)
     questions = question_stats(grades, assignment)
-    hard = [
-        one for one in questions if one.mean_share is not None and one.mean_share < 1 and 2 * one.marked >= len(scored)
-    ]
-    slips = [(count, question, *slip) for question in questions for slip, count in question.slips]
+    half_marked = [one for one in questions if len(one.marked) >= len(one.waiting)]
+    hard = [one for one in half_marked if one.mean_share is not None and one.mean_share < 1]
+    slips = [(question, *slip) for question in questions for slip in question.slips]
+    links = {one.person.id: _link(one) for one in grades}
     return pages.get_template("report.html").render(
         assignment=assignment,
-        statuses=Counter(one.status for one in grades),
+        grades=grades,
+        link=lambda one: links[one.person.id],
         attention=needs_attention(grades, assignment),
         problems=problems,
         is_final=is_final,
         out_of=out_of,
-        scored=len(scored),
         median=statistics.median(scores) if scores else None,
-        tenths=[tenths[tenth] for tenth in range(10)],
+        tenths=tenths,
         questions=questions,
         reteach=sorted(hard, key=lambda one: one.mean_share or 0)[:3],
-        slips=sorted(slips, key=lambda slip: -slip[0])[:12],
+        slips=sorted(slips, key=lambda slip: -len(slip[-1])),
     )
+
+
+def _link(grade: Grade) -> Markup:
+    """A student's name, leading to their work if there is any."""
+    if not grade.result:
+        return Markup("{}").format(grade.person.label)
+    return Markup('<a href="{}">{}</a>').format(quote(page_of(grade.person)), grade.person.label)

@@ -9,6 +9,7 @@ from autograder.lms.sheet import Worksheet
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Change, Person
 from autograder.model.grade import Grade
+from autograder.model.rubric import rubric_in_source
 from autograder.publish import tables
 from autograder.publish.feedback import write_feedback
 from autograder.publish.report import report_html
@@ -32,7 +33,7 @@ def publish(
 ) -> Published:
     """Everything but changes.csv, which can only be written once these are out."""
     strays = [f"{stray}." for listed in store.shared.strays.values() for stray in listed]
-    problems = assignment.warnings + list(dict.fromkeys(strays))
+    problems = assignment.warnings + list(dict.fromkeys(strays)) + _outdated_rubrics(assignment, store)
     if worksheet:
         handed_in = [one for one in grades if one.attempt]
         matching = match(worksheet, [one.person for one in handed_in])
@@ -43,7 +44,16 @@ def publish(
         absent = {one.person.student: one for one in grades if not one.attempt}
         listed = {row.id: Grade(Person(row.id, full_name=row.name), "missing") for row in matching.missing}
         grades = handed_in + [one for student, one in (listed | absent).items() if student not in store.excluded]
-    problems += write_feedback(folder / "feedback.zip", store, assignment, grades)
+    problems += write_feedback(folder, store, assignment, grades)
     files.write(folder / "grades.csv", tables.grades_csv(grades, assignment))
     files.write(folder / "report.html", report_html(grades, assignment, problems))
     return Published(folder, assignment, grades, worksheet, problems)
+
+
+def _outdated_rubrics(assignment: Assignment, store: Store) -> list[str]:
+    return [
+        f"The source's rubric for “{assignment.titles[question]}” has changed since marking began, and the desk's still "
+        "counts. Make the change there, and save it: autograder review"
+        for question, rubric in store.shared.rubrics.items()
+        if question in assignment.questions and rubric.source != rubric_in_source(assignment.questions[question]).source
+    ]

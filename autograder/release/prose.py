@@ -10,13 +10,13 @@ from nbgrader import utils
 from autograder import pycode
 from autograder.model.assignment import Master
 from autograder.model.grade import points
+from autograder.model.rubric import items_in
 
 Quotes = dict[tuple[int, str], str]  # by the position of the text and the expression in it
 _POINTS = re.compile(r"`\{(total |automatic |written |)points\}`")
 _QUOTE = re.compile(r"`\{python\} +([^`]+)`")  # as in Quarto
 _HEADING = re.compile(r"(#{1,6}) +.+")
 _STATED = re.compile(r"\((\d+(?:\.\d+)?) (?:points?|pts?|marks?)\b")
-_RUBRIC_ITEM = re.compile(r"(?m)^\s*[-*] +\*\*(\d+(?:\.\d+)?) points?:?\*\*")
 
 
 @dataclass
@@ -62,7 +62,7 @@ def stale_points(cells: list[NotebookNode]) -> list[str]:
                 "Write (`{points}`) in a heading to have it filled in."
             )
     for cell in filter(_is_text, cells):
-        items = sum(map(float, _RUBRIC_ITEM.findall(cell.source)))
+        items = sum(max(item.points, 0) for item in items_in(cell.source))
         if utils.is_grade(cell) and items and abs(items - _worth(cell)) > 1e-9:
             grade_id = cell.metadata.nbgrader.grade_id
             remarks.append(

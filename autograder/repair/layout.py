@@ -33,8 +33,7 @@ class Layout:
         """One sentence for each kind of repair."""
         notes = []
         for repair, titles in self.repairs.items():
-            places = list(dict.fromkeys(filter(None, titles)))
-            listed = "; ".join(places[:3]) + (f"; and {len(places) - 3} more" if len(places) > 3 else "")
+            listed = "; ".join(dict.fromkeys(filter(None, titles)))
             notes.append(f"{repair} ({listed})." if listed else f"{repair}.")
         return notes
 

@@ -19,7 +19,7 @@ CAUSES = {
     "path": "the grading machine has no such file or folder",
     "disk": "the grading machine's disk was full",
     "person": "nobody can type while a notebook is being graded",
-    "machine": "it depends on your own computer or on Jupyter",
+    "machine": "it depends on Jupyter, or on the computer where it was written",
     "knock-on": "it needs a line that was skipped",
 }
 DENIAL = re.compile(r"Permission denied|Operation not permitted|unable to open database file")

@@ -16,6 +16,7 @@ from autograder.store.clean import as_typed, clean_markdown, clean_outputs
 # Cell tags.
 ADDED = "added-by-student"
 FOR_STAFF = "for-staff"
+BANNERS = ("**Notes from the autograder**", "**For the marker**")
 
 
 def build(
@@ -27,7 +28,7 @@ def build(
     staff_notes: list[str],
 ) -> Json:
     """The executed notebook, cleaned, with the notes on top and each test's verdict below it."""
-    built = _banner("Notes from the autograder", notes, []) + _banner("For the marker", staff_notes, [FOR_STAFF])
+    built = _banner(BANNERS[0], notes, []) + _banner(BANNERS[1], staff_notes, [FOR_STAFF])
     for cell, outcome in zip(cells, outcomes, strict=True):
         outputs, metadata = outcome.outputs, cell.slot.cell["metadata"] if cell.slot else {}
         if cell.is_test and cell.slot:
@@ -43,7 +44,7 @@ def build(
 
 
 def _banner(heading: str, notes: list[str], tags: list[str]) -> list[Json]:
-    text = f"**{heading}**\n\n" + "".join(f"- {note}\n" for note in notes)
+    text = f"{heading}\n\n" + "".join(f"- {note}\n" for note in notes)
     return [_cell(Placed("markdown", text), [], {"tags": tags})] if notes else []
 
 
@@ -70,6 +71,11 @@ def read_cells(path: Path) -> list[Json] | None:
         return [cell | {"source": "".join(cell["source"])} for cell in json.loads(path.read_bytes())["cells"]]
     except (FileNotFoundError, ValueError, LookupError, TypeError):
         return None
+
+
+def is_own(cell: Json) -> bool:
+    """Whether a cell holds the student's work."""
+    return bool(cell["metadata"].get("nbgrader", {}).get("solution")) or ADDED in cell["metadata"].get("tags", [])
 
 
 def work_by_question(cells: list[Json]) -> dict[str, list[Json]]:

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from nbgrader import api
-from sqlalchemy import Column, Connection, MetaData, String, Table, Text, bindparam, select
+from sqlalchemy import Column, Connection, Engine, MetaData, String, Table, Text, bindparam, select, true
 
 from autograder.course import Course
 
@@ -57,22 +57,34 @@ class Copy:
 
 @contextmanager
 def open_book(course: Course, assignment: str) -> Iterator["Book"]:
-    """Nobody else can write until the block ends, so no mark typed meanwhile is overwritten."""
-    with course.gradebook() as gradebook:
-        gradebook.db.remove()
-        _OURS.create(gradebook.engine, checkfirst=True)
-        with gradebook.engine.begin() as connection:
-            connection.execute(_OURS.delete().where(_OURS.c.assignment == ""))  # changes nothing, and takes the lock
-            book = Book(connection, assignment)
-            yield book
-            book.flush()
+    """The whole class's rows."""
+    with course.gradebook() as gradebook, transaction(engine_of(gradebook), assignment) as book:
+        yield book
+
+
+def engine_of(gradebook: api.Gradebook) -> Engine:
+    """nbgrader's connection to its database, with our table in it."""
+    gradebook.db.remove()
+    _OURS.create(gradebook.engine, checkfirst=True)
+    engine: Engine = gradebook.engine
+    return engine
+
+
+@contextmanager
+def transaction(engine: Engine, assignment: str, only: list[str] | None = None) -> Iterator["Book"]:
+    """Nobody else can write until the block ends, so no mark given meanwhile is overwritten. `only` are students."""
+    with engine.begin() as connection:
+        connection.execute(_OURS.delete().where(_OURS.c.assignment == ""))  # changes nothing, and takes the lock
+        book = Book(connection, assignment, only)
+        yield book
+        book.flush()
 
 
 class Book:
     """Writes are gathered, and sent together at the end."""
 
-    def __init__(self, connection: Connection, assignment: str) -> None:
-        self._connection, self._name = connection, assignment
+    def __init__(self, connection: Connection, assignment: str, only: list[str] | None) -> None:
+        self._connection, self._name, self._only = connection, assignment, only
         found = self._all(select(api.Assignment.id, api.Assignment.duedate).filter_by(name=assignment))
         self._id: str | None = found[0].id if found else None
         self.due: datetime | None = found[0].duedate if found else None
@@ -81,13 +93,19 @@ class Book:
             _GRADES: self._cell_ids(api.GradeCell, api.TaskCell),
             _COMMENTS: self._cell_ids(api.SolutionCell, api.TaskCell),
         }
-        students = self._all(select(api.Student.id, api.Student.first_name, api.Student.last_name))
+        students = self._all(
+            select(api.Student.id, api.Student.first_name, api.Student.last_name).where(self._is_wanted(api.Student.id))
+        )
         self.names = {student: " ".join(filter(None, names)) for student, *names in students}
         ours = select(_OURS.c.student, _OURS.c.facts, _OURS.c.shown).filter_by(assignment=assignment)
+        ours = ours.where(self._is_wanted(_OURS.c.student))
         self.copies = {student: Copy(facts, shown) for student, facts, shown in self._all(ours)}
         self._row_ids: dict[tuple[Table, str, str], str] = {}  # by table, student, and notebook or cell
         self._inserts: dict[Table, list[dict[str, Any]]] = defaultdict(list)
         self._updates: dict[Table, list[dict[str, Any]]] = defaultdict(list)
+
+    def _is_wanted(self, student: Any) -> Any:
+        return true() if self._only is None else student.in_([*self._only, ""])
 
     def _all(self, query: Any) -> list[Any]:
         return list(self._connection.execute(query))
@@ -109,7 +127,7 @@ class Book:
     def read(self) -> dict[str, Rows]:
         """Every submission, by student."""
         submissions, notebooks = _SUBMISSIONS.c, _NOTEBOOKS.c
-        ours = submissions.assignment_id == self._id
+        ours = (submissions.assignment_id == self._id) & self._is_wanted(submissions.student_id)
         query = select(submissions.student_id, submissions.id, submissions.timestamp, submissions.extension).where(ours)
         found = {
             student: Rows(key, stamp, extension.total_seconds() if extension else 0)

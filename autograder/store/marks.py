@@ -1,6 +1,7 @@
-"""Take up what people have typed into nbgrader's gradebook, and say what it should show."""
+"""Take up the marks that have been given since we last saw the gradebook, and say what it should show."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from pathlib import Path
 
@@ -8,10 +9,10 @@ from nbgrader.api import new_uuid
 
 from autograder import files
 from autograder.model.assignment import Assignment
-from autograder.model.facts import Mark, Person, Shared, now
-from autograder.model.grade import Grade
+from autograder.model.facts import Mark, Person, Shared, now, standing_marks
+from autograder.model.grade import Grade, QuestionGrade
 from autograder.store import autograded, stored
-from autograder.store.gradebook import Copy, GradeRow, Rows
+from autograder.store.gradebook import Book, Copy, GradeRow, Rows
 
 
 @dataclass
@@ -28,6 +29,40 @@ class Shown:
 def copy_of(facts: Person | Shared, shown: Shown | None = None) -> Copy:
     """Our row in the gradebook."""
     return Copy(stored.as_text(facts), stored.as_text(shown) if shown else "")
+
+
+def copied_person(book: Book, person: Person) -> Person:
+    """The gradebook's copy of a person, if it has a good one."""
+    facts = book.copies.get(person.id, Copy("")).facts
+    with suppress(stored.DamagedFile):
+        return person if facts == stored.as_text(person) else stored.from_text(Person, facts, "The gradebook")
+    return person
+
+
+def take_desk_marks(person: Person, book: Book) -> None:
+    """The desk writes to the gradebook alone, so that it can work while another command has the course."""
+    known = {mark.id for mark in person.marks}
+    person.marks += [mark for mark in copied_person(book, person).marks if mark.id and mark.id not in known]
+
+
+def take_desk_rubrics(shared: Shared, book: Book) -> Shared:
+    """Likewise. The gradebook's copy of the shared facts, if it has a good one."""
+    try:
+        copied = stored.from_text(Shared, book.copies.get("", Copy("")).facts, "The gradebook")
+    except stored.DamagedFile:
+        return shared
+    for question, rubric in copied.rubrics.items():
+        if question not in shared.rubrics or rubric.version > shared.rubrics[question].version:
+            shared.rubrics[question] = rubric
+    return copied
+
+
+def remembered(book: Book, person: Person, actual: Rows) -> Shown | None:
+    """What we last showed in these very rows."""
+    with suppress(stored.DamagedFile):
+        shown = stored.from_text(Shown, book.copies.get(person.id, Copy("")).shown, "The gradebook")
+        return shown if shown.rows.id == actual.id else None
+    return None
 
 
 def shown_by_others(assignment: Assignment, folder: Path, actual: Rows, attempt: int = 0) -> Shown:
@@ -47,6 +82,12 @@ def take_up(person: Person, assignment: Assignment, shown: Shown, actual: Rows, 
         person.timestamps[shown.attempt] = actual.timestamp
     if actual.extension != shown.rows.extension:
         person.extension = actual.extension
+    take_typed_marks(person, assignment, shown, actual, folder)
+
+
+def take_typed_marks(person: Person, assignment: Assignment, shown: Shown, actual: Rows, folder: Path) -> None:
+    """The marks alone: those of Formgrader, or of any other program."""
+    marks = standing_marks(person.marks)
     for question, boxes in assignment.comment_boxes.items():
         auto, *was_typed, was_waiting = shown.rows.grades.get(question, (None, None, None, True))
         _, *typed, is_waiting = actual.grades.get(question, (auto, *was_typed, was_waiting))
@@ -56,12 +97,15 @@ def take_up(person: Person, assignment: Assignment, shown: Shown, actual: Rows, 
         if typed == was_typed and comments == _comments(shown.rows, boxes) and not accepts:
             continue
         answer = shown.answers.get(question, "")
-        earlier = [mark for mark in person.marks if (mark.question, mark.answer) == (question, answer)][-1:]
+        earlier = [mark for mark in marks.get(question, []) if mark.answer == answer][-1:]
         out_of = shown.out_of.get(question, assignment.questions[question].points)
+        if earlier and not boxes:  # only the desk can comment on a question that has no box
+            comments = earlier[0].comments
+        mark = Mark(
+            question, answer, shown.attempt, out_of, auto, now(), typed[0], typed[1], accepts, comments, id=new_uuid()
+        )
         if earlier and typed == was_typed and not accepts:  # only the comment is new, so a mark that waits still does
-            old = earlier[0]
-            auto, out_of, typed, accepts = old.auto, old.out_of, [old.score, old.extra], old.accepts_auto
-        mark = Mark(question, answer, shown.attempt, out_of, auto, now(), typed[0], typed[1], accepts, comments)
+            mark = replace(earlier[0], attempt=mark.attempt, when=mark.when, comments=comments, id=mark.id)
         if not (earlier and _says_the_same(earlier[0], mark, shown)):
             person.marks.append(mark)
 
@@ -89,13 +133,18 @@ def to_show(grade: Grade, assignment: Assignment, actual: Rows | None) -> Shown:
     rows = Rows(actual.id if actual else new_uuid(), person.timestamps.get(grade.attempt.number), person.extension)
     rows.penalties = {master.name: grade.penalties.get(master.name) for master in assignment.masters}
     rows.comments = dict.fromkeys(assignment.commented_cells, (None, None)) | (actual.comments if actual else {})
-    for question, boxes in assignment.comment_boxes.items():
-        one = grade.questions[question]
-        typed, extra, comments = (one.mark.score, one.mark.extra, one.mark.comments) if one.mark else (None, None, {})
-        rows.grades[question] = one.scored.score, typed, extra, one.pending
-        is_blank = slots[question].role == "manual" and one.scored.score == 0
-        ours = one.reminder if one.pending and one.reminder else "No response." if is_blank else None
-        rows.comments |= {box: (comments.get(box), ours if box == boxes[-1] else None) for box in boxes}
+    for question, one in grade.questions.items():
+        show_question(rows, assignment, question, one)
     answers = {question: one.scored.answer for question, one in grade.questions.items()}
     out_of = {question: slot.points for question, slot in slots.items()}
     return Shown(grade.attempt.number, answers, out_of, grade.result.notebooks, rows)
+
+
+def show_question(rows: Rows, assignment: Assignment, question: str, one: QuestionGrade) -> None:
+    """Put one question's score and comments into a submission's rows."""
+    boxes = assignment.comment_boxes[question]
+    typed, extra, comments = (one.mark.score, one.mark.extra, one.mark.comments) if one.mark else (None, None, {})
+    rows.grades[question] = one.scored.score, typed, extra, one.pending
+    is_blank = assignment.questions[question].role == "manual" and one.scored.score == 0
+    ours = one.reminder if one.pending and one.reminder else "No response." if is_blank else None
+    rows.comments |= {box: (comments.get(box), ours if box == boxes[-1] else None) for box in boxes}

@@ -1,7 +1,6 @@
 """Keep nbgrader's gradebook and folders showing the attempt that counts, so that its own commands keep working."""
 
 import logging
-from contextlib import suppress
 from pathlib import Path
 
 from nbgrader.plugins import LateSubmissionPlugin
@@ -19,16 +18,25 @@ from autograder.store import stored
 from autograder.store.attempts import EXCHANGE_FILES, file_attempt
 from autograder.store.folder import Store
 from autograder.store.gradebook import Book, Copy, Rows, open_book
-from autograder.store.marks import Shown, copy_of, shown_by_others, take_up, to_show
+from autograder.store.marks import (
+    Shown,
+    copy_of,
+    remembered,
+    shown_by_others,
+    take_desk_marks,
+    take_desk_rubrics,
+    take_up,
+    to_show,
+)
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg")  # the prompts may show them
 
 
 def synchronise(course: Course, assignment: Assignment, store: Store) -> list[Grade]:
     """Take up what was typed in the gradebook, work out every grade, and show those there."""
-    plugin, grades = _late_plugin(course), []
+    plugin, grades = late_plugin(course), []
     with open_book(course, assignment.name) as book:
-        _take_due_date(store, book)
+        _take_shared(store, book)
         submissions = book.read()
         for person in store.in_order():
             folder, actual = course.folder("autograded", assignment.name, person.id), submissions.get(person.id)
@@ -58,10 +66,12 @@ def save_copies(course: Course, assignment: str, people: list[Person]) -> None:
     """Bring the gradebook's second copy of these people up to date."""
     with open_book(course, assignment) as book:
         for person in people:
+            take_desk_marks(person, book)
             book.write_copy(person.id, Copy(stored.as_text(person), book.copies.get(person.id, Copy("")).shown))
 
 
-def _late_plugin(course: Course) -> LatePlugin | None:
+def late_plugin(course: Course) -> LatePlugin | None:
+    """The course's own nbgrader plugin for late penalties, if it has one."""
     step = AssignLatePenalties(config=course.config, log=logging.Logger("quiet", logging.ERROR))
     step.init_plugin()
     is_idle = step.plugin_class is LateSubmissionPlugin and step.plugin_inst.penalty_method == "none"
@@ -76,11 +86,13 @@ def _late_plugin(course: Course) -> LatePlugin | None:
     return None if is_idle else penalty
 
 
-def _take_due_date(store: Store, book: Book) -> None:
+def _take_shared(store: Store, book: Book) -> None:
     if "" not in book.copies and store.shared.due and not book.due:  # a new gradebook, in place of a lost one
         book.write_due(store.shared.due)
-    if store.shared.due != book.due or not store.shared_path.exists():
-        store.shared.due = book.due
+    before = store.shared.due, dict(store.shared.rubrics)
+    store.shared.due = book.due
+    take_desk_rubrics(store.shared, book)
+    if before != (store.shared.due, store.shared.rubrics) or not store.shared_path.exists():
         store.save_shared()
 
 
@@ -91,10 +103,9 @@ def _take_up(
     before, shown = (len(person.marks), dict(person.timestamps), person.extension, person.full_name), None
     if not person.lms:
         person.full_name = book.names.get(person.id) or person.full_name
+    take_desk_marks(person, book)
     if actual:
-        with suppress(stored.DamagedFile):
-            shown = stored.from_text(Shown, book.copies.get(person.id, Copy("")).shown, "The gradebook")
-        if not shown or shown.rows.id != actual.id:
+        if not (shown := remembered(book, person, actual)):
             shown = shown_by_others(assignment, folder, actual)
             if actual.timestamp and person.filed[0]:
                 person.timestamps.setdefault(person.filed[0], actual.timestamp)

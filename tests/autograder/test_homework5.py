@@ -187,8 +187,8 @@ def test_a_function_may_rely_on_the_students_own_wrong_helper(graded):
 
 
 def test_repairs_are_told(graded):
-    assert "spam.csv was read from a path on your own computer" in graded["laptop"]["note"]
-    assert "spam.csv was read from a path on your own computer" in graded.page("laptop")
+    assert "spam.csv was read from a path on another computer" in graded["laptop"]["note"]
+    assert "spam.csv was read from a path on another computer" in graded.page("laptop")
     assert graded["written"]["status"] == "needs_marking"
     assert (graded["lesson"]["status"], graded["lesson"]["score"]) == ("unreadable", "")
     assert graded["reference"]["note"] == ""

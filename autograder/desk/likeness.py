@@ -1,0 +1,44 @@
+"""Put like answers next to each other. It takes seconds for a large class, so it runs in a process of its own."""
+
+import signal
+from pathlib import Path
+
+from autograder.attachments import PASTED
+from autograder.store import autograded
+from autograder.store.clean import as_typed
+
+_LONGEST_TEXT = 3_000  # characters of an answer that count
+_MOST_FOR_BEST_ORDER = 1_500  # distinct answers; the time that it takes grows with their cube
+
+
+def leave_interrupts_to_the_desk() -> None:
+    """Ctrl+C reaches every process of a terminal."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def read_and_order(notebooks: dict[str, Path], grade_ids: list[str]) -> dict[str, dict[str, str]]:
+    """By nbgrader id, the text of each student's answer, with the students in the order to mark them."""
+    texts: dict[str, dict[str, str]] = {grade_id: {} for grade_id in grade_ids}
+    for student, path in notebooks.items():
+        work = autograded.work_by_question(autograded.read_cells(path) or [])
+        for grade_id in grade_ids:
+            text = PASTED.sub("", as_typed(" ".join(cell["source"] for cell in work.get(grade_id, []))))
+            texts[grade_id][student] = " ".join(text.split())[:_LONGEST_TEXT]
+    return {grade_id: in_like_order(answers) for grade_id, answers in texts.items()}
+
+
+def in_like_order(answers: dict[str, str]) -> dict[str, str]:
+    """Cluster by the TF-IDF of short runs of letters, which forgives spelling, and read off the leaves."""
+    from scipy.cluster.hierarchy import leaves_list, linkage
+    from scipy.spatial.distance import squareform
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.metrics.pairwise import cosine_distances
+
+    distinct = sorted(set(answers.values()))
+    if len(distinct) > 2:
+        vectors = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True).fit_transform(distinct)
+        distances = squareform(cosine_distances(vectors), checks=False)
+        tree = linkage(distances, "average", optimal_ordering=len(distinct) <= _MOST_FOR_BEST_ORDER)
+        distinct = [distinct[leaf] for leaf in leaves_list(tree)]
+    places = {text: place for place, text in enumerate(distinct)}
+    return dict(sorted(answers.items(), key=lambda answer: places[answer[1]]))

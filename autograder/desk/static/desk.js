@@ -1,0 +1,153 @@
+// What every page has: the keys, the line that says what is saved, undo, and moving to another answer.
+
+import { setUpEditor } from "./editor.js";
+import { MarkPanel } from "./mark.js";
+import * as outbox from "./outbox.js";
+
+const $ = (id) => document.getElementById(id);
+const MOST_UNDOS = 100;
+let panel;
+let isMoving = false;
+let news = "";
+
+const recall = (name) => JSON.parse(sessionStorage.getItem(outbox.prefix + name));
+const remember = (name, value) => sessionStorage.setItem(outbox.prefix + name, JSON.stringify(value));
+
+function tell(text) {
+  news = text;
+  drawStatus();
+}
+
+function drawStatus() {
+  const unsaved = outbox.entries();
+  const elsewhere = unsaved.filter((entry) => entry.key !== panel?.key && !entry.isQueued);
+  const status = $("status");
+  status.classList.toggle("bad", Boolean(outbox.outage || elsewhere.length));
+  if (outbox.outage) {
+    status.textContent = `Not saved: ${outbox.outage}. Trying again…`;
+  } else if (elsewhere.length) {
+    const textContent = `${elsewhere.length} unsaved change(s) elsewhere`;
+    status.replaceChildren(Object.assign(document.createElement("a"), { href: elsewhere[0].address, textContent }));
+  } else {
+    status.textContent = unsaved.length ? "" : news;
+  }
+}
+
+// Only the page's main part is replaced, which is quicker than loading it all. Keys wait until it is there.
+async function goTo(address) {
+  isMoving = true;
+  try {
+    const reply = await fetch(address);
+    const text = await reply.text();
+    if (!reply.ok) return tell(text);
+    const page = new DOMParser().parseFromString(text, "text/html");
+    document.querySelector("main").replaceWith(page.querySelector("main"));
+    document.title = page.title;
+    if (reply.url !== location.href) history.pushState(null, "", reply.url);
+    scrollTo(0, 0);
+    setUpPage();
+  } catch {
+    tell("The desk cannot be reached. Is `autograder review` still running?");
+  } finally {
+    isMoving = false;
+  }
+}
+
+function setUpPage() {
+  panel = $("marking") ? new MarkPanel(goTo) : undefined;
+  if (panel) setUpEditor(panel.facts, () => goTo(location.href));
+  for (const fold of document.querySelectorAll("details.aside")) {
+    fold.open = recall(fold.id) ?? fold.open;
+    fold.ontoggle = () => remember(fold.id, fold.open);
+  }
+  for (const button of document.querySelectorAll("[data-accept]")) {
+    button.onclick = () => ask({ answers: JSON.parse(button.dataset.accept), accept: true }, location.href);
+  }
+  $("publish")?.addEventListener("click", publish);
+  ($("work") ?? document.querySelector("main [autofocus]"))?.focus({ preventScroll: true });
+  drawStatus();
+}
+
+function noteSaved(marking, saved, address) {
+  const done = recall("done") ?? [];
+  if (marking.undoes) done.pop();
+  const now = new Map(saved.map((one) => [`${one.question} ${one.student}`, one]));
+  for (const earlier of done) earlier.answers = earlier.answers.map((one) => now.get(`${one.question} ${one.student}`) ?? one);
+  if (!marking.undoes) done.push({ undoes: marking.id, answers: saved, address });
+  remember("done", done.slice(-MOST_UNDOS));
+  const skipped = marking.answers.length - saved.length;
+  const many = saved.length > 1 ? ` for ${saved.length} answers` : "";
+  tell(`${marking.undoes ? "Undone" : "✓ Saved"}${many}${skipped ? `; ${skipped} had been marked meanwhile` : ""}`);
+}
+
+// A change that is no draft: it is made now, or the marker is told why not.
+async function ask(request, address) {
+  isMoving = true;
+  const marking = { ...request, id: crypto.randomUUID() };
+  const reply = await outbox.post("marks", marking).catch((error) => ({ refusal: error.message }));
+  isMoving = false;
+  if (!reply.saved) {
+    if (reply.theirs && request.undoes) remember("done", recall("done").slice(0, -1));
+    return tell(`Nothing was changed: ${reply.refusal ?? `this has been marked meanwhile. ${reply.theirs}`}`);
+  }
+  noteSaved(marking, reply.saved, address);
+  await goTo(address);
+}
+
+function undo() {
+  const last = recall("done")?.at(-1);
+  if (last) ask({ undoes: last.undoes, answers: last.answers }, last.address);
+  else tell("There is nothing to undo in this tab.");
+}
+
+async function publish() {
+  const shown = Object.assign($("published"), { hidden: false, textContent: "Publishing…" });
+  const reply = await outbox.post("publish", {}, 600_000).catch((error) => ({ printed: error.message }));
+  shown.textContent = `${reply.isPublished ? "✓ Published." : "Not published."}\n${reply.printed}`;
+}
+
+function showNames(isShown) {
+  remember("names", isShown);
+  document.body.classList.toggle("named", isShown);
+  $("names").setAttribute("aria-pressed", isShown);
+}
+
+function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || $("editor")?.open) return;
+  const key = event.key.toLowerCase();
+  const isTyping = event.target.matches("textarea, input:not([type=checkbox])");
+  if (isTyping && key === "escape") return $("work")?.focus({ preventScroll: true });
+  if (key === "enter" ? event.shiftKey || event.target.matches("a, button, summary") : isTyping) return;
+  const control = [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key && !one.hidden);
+  if (!control) return;
+  event.preventDefault();
+  // A key that is held down, or pressed before the next answer shows, must not mark an answer that nobody has read.
+  if (isMoving || (event.repeat && !control.href) || (panel?.draft?.isQueued && !outbox.outage)) return;
+  if (control.href) goTo(control.href);
+  else if (control.matches("textarea, input:not([type=checkbox])")) control.focus();
+  else control.click();
+  if (control.id === "score") control.select();
+}
+
+outbox.events.addEventListener("change", () => {
+  panel?.draw();
+  drawStatus();
+});
+outbox.events.addEventListener("saved", ({ detail }) => {
+  noteSaved(detail.marking, detail.saved, detail.address);
+  if (detail.key !== panel?.key) return;
+  if (detail.isLatest) goTo($("marking").dataset.next);
+  else panel.buildOn(detail.saved);
+});
+document.addEventListener("keydown", onKey);
+document.addEventListener("click", (event) => {
+  // After a click with the mouse, Enter should save, and not press that button again.
+  if (event.detail && event.target.closest("button, summary") && !$("editor")?.open) $("work")?.focus({ preventScroll: true });
+});
+document.querySelector("[data-key=u]").onclick = undo;
+$("names").onclick = () => showNames(!recall("names"));
+addEventListener("popstate", () => location.hash || location.reload());
+
+showNames(Boolean(recall("names")));
+setUpPage();
+outbox.send();

@@ -1,0 +1,126 @@
+// The panel beside an answer: ticks, a typed score and a comment, as a draft in the outbox.
+
+import * as outbox from "./outbox.js";
+
+const $ = (id) => document.getElementById(id);
+const MOST_OFFERED = 4;
+
+export class MarkPanel {
+  constructor(goOn) {
+    this.facts = JSON.parse($("facts").textContent);
+    this.goOn = goOn;
+    this.boxes = [...document.getElementsByName("item")];
+    this.key = `${this.facts.answers[0].question} ${this.facts.answers[0].student}`;
+    this.standing = $("standing").textContent;
+    this.listen();
+    this.draw();
+    this.offer();
+  }
+
+  get draft() {
+    return outbox.find(this.key);
+  }
+
+  get mark() {
+    return this.draft?.marking ?? this.facts.mark;
+  }
+
+  listen() {
+    const ticked = () => this.boxes.filter((box) => box.checked).map((box) => box.value);
+    const { fullMarks, outOf, rubric } = this.facts;
+    for (const box of this.boxes) box.onchange = () => this.give({ items: ticked() });
+    $("full").onclick = () => this.give(fullMarks ? { items: fullMarks } : { score: String(outOf) });
+    $("none").onclick = () => this.give(rubric.items.length && !rubric.starts_full ? { items: [] } : { score: "0" });
+    $("keep")?.addEventListener("click", () => this.give({ accept: true }));
+    $("also")?.addEventListener("change", () => this.change({}));
+    $("score").oninput = () => this.give({ score: $("score").value });
+    $("comment").oninput = () => {
+      this.change({ comment: $("comment").value });
+      this.offer();
+    };
+    $("comment").onkeydown = (event) => this.takeNextOffer(event);
+    $("save").onclick = () => this.save();
+    $("insist").onclick = () => this.insist();
+    $("discard").onclick = () => {
+      outbox.drop(this.key);
+      this.goOn(location.href);
+    };
+  }
+
+  // Ticks, a typed score and the automatic one exclude each other.
+  give(score) {
+    this.change({ items: null, score: "", accept: false, ...score });
+  }
+
+  change(changes, isQueued = false) {
+    const [own, ...like] = this.facts.answers;
+    const first = this.draft?.marking.answers[0] ?? own; // as it was when the draft began, so that a later mark is noticed
+    const answers = [first, ...($("also")?.checked ? like : [])];
+    const marking = { ...this.mark, answers, ...changes, id: crypto.randomUUID() };
+    outbox.keep({ key: this.key, address: location.href, marking, isQueued });
+  }
+
+  save(changes = {}) {
+    if (!this.draft && !this.facts.isPending) return this.goOn($("marking").dataset.next);
+    if (!this.draft?.isQueued) this.change(changes, true);
+    outbox.send();
+  }
+
+  insist() {
+    const [first, ...others] = this.draft.marking.answers;
+    this.save({ answers: [{ ...first, revision: this.draft.trouble.revision }, ...others] });
+  }
+
+  // An earlier version of the draft has been committed after all, and is nothing to be warned of.
+  buildOn([saved]) {
+    this.facts.answers[0] = saved;
+    if (this.draft) this.change({ answers: [saved] }, this.draft.isQueued);
+  }
+
+  total() {
+    const { items, score, accept } = this.mark;
+    const { rubric, outOf, automatic } = this.facts;
+    if (!items) return accept ? automatic : score || "–";
+    const ticked = rubric.items.filter((item) => items.includes(item.id));
+    const sum = ticked.reduce((so_far, item) => so_far + item.points, rubric.starts_full ? outOf : 0);
+    return Number(Math.min(Math.max(sum, 0), outOf).toFixed(4));
+  }
+
+  draw() {
+    const { mark, draft } = this;
+    for (const box of this.boxes) box.checked = Boolean(mark.items?.includes(box.value));
+    for (const name of ["score", "comment"]) if ($(name).value !== mark[name]) $(name).value = mark[name];
+    if ($("also")) $("also").checked = mark.answers?.length > 1;
+    $("total").textContent = `${this.total()} of ${this.facts.outOf}`;
+    $("standing").textContent = draft ? `Not saved${draft.isQueued ? " yet" : ": press Enter"}` : this.standing;
+    $("standing").classList.toggle("bad", Boolean(draft));
+    $("discard").hidden = !draft;
+    $("trouble").hidden = !draft?.trouble;
+    $("insist").hidden = !Number.isInteger(draft?.trouble?.revision);
+    if (draft?.trouble) $("trouble").firstElementChild.textContent = this.explain(draft.trouble);
+  }
+
+  explain({ refusal, theirs, revision }) {
+    const what = revision === null ? "This answer has been graded again, so discard yours and look again" : "This has been marked meanwhile";
+    return refusal ?? `${what}. Nothing was overwritten.\nNow: ${theirs}\nYours: ${this.total()} of ${this.facts.outOf}, as shown here`;
+  }
+
+  offer() {
+    const words = $("comment").value.toLowerCase().split(/\s+/);
+    const fitting = this.facts.comments.filter((text) => words.every((word) => text.toLowerCase().includes(word)));
+    const buttons = fitting.slice(0, MOST_OFFERED).map((text) => {
+      const button = Object.assign(document.createElement("button"), { type: "button", textContent: text, title: text });
+      button.onclick = () => this.change({ comment: text });
+      return button;
+    });
+    $("offered").replaceChildren(...buttons);
+    this.offers = fitting;
+  }
+
+  takeNextOffer(event) {
+    const { value, selectionEnd } = event.target;
+    if (event.key !== "ArrowDown" || selectionEnd < value.length || !this.offers.length) return;
+    event.preventDefault();
+    this.change({ comment: this.offers[(this.offers.indexOf(value) + 1) % this.offers.length] });
+  }
+}

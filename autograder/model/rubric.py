@@ -1,0 +1,70 @@
+"""The items that a marker ticks for one question."""
+
+import re
+from dataclasses import dataclass, field
+
+from autograder import files
+from autograder.model.assignment import Slot
+
+# "- **1 point:** what earns it. Students see: words for the feedback." An indented line continues it.
+_LISTED = re.compile(
+    r"(?m)^ *[-*] +\*\*([-−+]?\d+(?:\.\d+)?) (?:points?|pts?|marks?):?\*\*:? *(.*(?:\n +[^-*\s].*)*)\n?"
+)
+_FOR_STUDENTS = re.compile(r"(?i)\s*students see: *")
+
+
+@dataclass(frozen=True)
+class Item:
+    """`text` may give the model answer away, so students are shown only `told`."""
+
+    id: str
+    points: float  # a deduction is negative
+    text: str
+    told: str = ""
+
+
+@dataclass(frozen=True)
+class Rubric:
+    """It starts as the source's list. From the first mark on it is stored, and changes only at the desk."""
+
+    out_of: float  # the question's points when it was last saved
+    items: list[Item] = field(default_factory=list)
+    starts_full: bool = False  # whether the items count from full marks, and not from 0
+    source: str = ""  # a hash of the source's list when it was last saved
+    version: int = 0
+
+    def score(self, ticked: list[str], out_of: float) -> float:
+        """Never below 0, nor above the question's points."""
+        total = out_of * self.starts_full + sum(item.points for item in self.items if item.id in ticked)
+        return round(min(max(total, 0), out_of), 6)
+
+    @property
+    def for_full_marks(self) -> list[str]:
+        """The items that a perfect answer has."""
+        return [item.id for item in self.items if item.points > 0]
+
+    def reaches(self, out_of: float) -> bool:
+        """Whether ticking items can give these points."""
+        return self.score(self.for_full_marks, out_of) == out_of
+
+
+def rubric_in_source(slot: Slot) -> Rubric:
+    """The items listed in a model answer, or in a task's mark scheme."""
+    items = items_in(slot.solved) if slot.role in ("manual", "task") else []
+    only_deducts = bool(items) and all(item.points <= 0 for item in items)
+    return Rubric(slot.points, items, only_deducts, source=files.digest([repr(items)])[:16])
+
+
+def items_in(text: str) -> list[Item]:
+    """In the order of the list."""
+    items: list[Item] = []
+    for worth, words in _LISTED.findall(text):
+        for_markers, *told = _FOR_STUDENTS.split(" ".join(words.split()), maxsplit=1)
+        name = files.digest([str(len(items)), for_markers])[:8]
+        items.append(Item(name, float(worth.replace("−", "-")), for_markers, "".join(told)))
+    return items
+
+
+def without_items(text: str) -> str:
+    """The model answer alone."""
+    return _LISTED.sub("", text)
