@@ -45,8 +45,3 @@ def run(scratch: Path, seed: int) -> None:
         row(f"`autograder {words[0]}`", duration(run_command("autograder", *words, cwd=scratch).seconds))
     download, _ = simulated_download(course, 1, seed)
     row("`autograder grade`, one student", duration(run_command("autograder", "grade", download, cwd=course).seconds))
-    start = time.perf_counter()
-    with subprocess.Popen(["autograder", "review", "--no-browser"], cwd=course, stdout=subprocess.PIPE) as server:
-        assert server.stdout and b"Formgrader is at" in server.stdout.readline()
-        row("`autograder review`, until it serves", duration(time.perf_counter() - start))
-        server.terminate()

@@ -31,7 +31,7 @@ class OwnResults:
     values: list[tuple[str, str, bool]] = field(
         default_factory=list
     )  # name, value, and whether a stand-in went into it
-    cells: list[cells.Shown] = field(default_factory=list)
+    code: list[cells.Shown] = field(default_factory=list)
     is_judged: bool = False  # then the values say more than anything that the cells print
     may_differ: bool = False  # from what the student saw
 
@@ -56,7 +56,7 @@ def screen(desk: Desk, answer: Answer, via: str) -> Json:
         "work": [cells.shown(cell, originals, {}) for cell in work],
         "own": _own_results(master, position, ran, originals) if slot.role != "test" else OwnResults(),
         "rubric": rubric,
-        "users": {item.id: len(desk.queues.of_question(answer.question, item.id)) for item in rubric.items},
+        "users": desk.queues.uses_of_items(answer.question),
         "standing": saving.in_words(one, slot.points),
         "like": like,
         "facts": {
@@ -80,7 +80,7 @@ def _as_form(desk: Desk, answer: Answer) -> Json:
 
 
 def _earlier_comments(desk: Desk, question: str) -> list[str]:
-    used = Counter(desk.queues.state(answer).comment for answer in desk.queues.of_question(question))
+    used = Counter(one.comment for one in desk.queues.states(question) if one.mark)
     return [comment for comment, _ in used.most_common(_MOST_COMMENTS) if comment]
 
 
@@ -141,5 +141,5 @@ def _own_results(master: Master, position: int, ran: list[Json], originals: list
             results.is_judged = results.is_judged or cells.grade_id_of(cell) in master.key
             results.values[:0] = [(name, value, may_differ) for name, value in verdict.get("values", {}).items()]
         elif cell["cell_type"] == "code" and autograded.is_own(cell):
-            results.cells.insert(0, cells.shown(cell, originals, {}, may_differ=may_differ))
+            results.code.insert(0, cells.shown(cell, originals, {}, may_differ=may_differ))
     return results

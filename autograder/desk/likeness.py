@@ -1,5 +1,6 @@
 """Put like answers next to each other. It takes seconds for a large class, so it runs in a process of its own."""
 
+import os
 import signal
 from pathlib import Path
 
@@ -11,9 +12,11 @@ _LONGEST_TEXT = 3_000  # characters of an answer that count
 _MOST_FOR_BEST_ORDER = 1_500  # distinct answers; the time that it takes grows with their cube
 
 
-def leave_interrupts_to_the_desk() -> None:
-    """Ctrl+C reaches every process of a terminal."""
+def stay_in_the_background() -> None:
+    """Marking comes first. Ctrl+C, which reaches every process of a terminal, is for the desk to deal with."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(19)
 
 
 def read_and_order(notebooks: dict[str, Path], grade_ids: list[str]) -> dict[str, dict[str, str]]:

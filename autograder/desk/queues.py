@@ -2,8 +2,9 @@
 
 import multiprocessing
 import time
-from dataclasses import dataclass
+from collections import Counter
 from functools import partial
+from typing import NamedTuple
 
 from autograder import files
 from autograder.desk import likeness
@@ -15,8 +16,7 @@ HELD = "held"
 _CLAIM_SECONDS = 600  # after this, an answer that a marker has left open is offered to others
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(NamedTuple):
     """One student's work on one question."""
 
     question: str
@@ -35,7 +35,7 @@ class Queues:
         self.numbers = {student: number for number, student in enumerate(self._scored, 1)}
         self.texts: dict[str, dict[str, str]] = {}  # by question, each student's answer, with like answers together
         self.claims: dict[Marker, tuple[Answer, float]] = {}
-        self._pool = multiprocessing.get_context("spawn").Pool(1, likeness.leave_interrupts_to_the_desk)
+        self._pool = multiprocessing.get_context("spawn").Pool(1, likeness.stay_in_the_background)
         for master in book.assignment.masters:
             by_hand = [slot.grade_id for slot in master.slots if slot.role in ("manual", "task")]
             grades = [book.grades[student] for student in self._scored]
@@ -69,6 +69,14 @@ class Queues:
             return [one for one in answers if any(own.id == item and has for own, has in self.state(one).items)]
         return answers
 
+    def states(self, question: str) -> list[QuestionGrade]:
+        """Everyone's, in no useful order."""
+        return [self._book.grades[student].questions[question] for student in self._scored]
+
+    def uses_of_items(self, question: str) -> Counter[str]:
+        """How many answers have each rubric item, by its id."""
+        return Counter(item.id for one in self.states(question) for item, is_ticked in one.items if is_ticked)
+
     def waiting(self, answers: list[Answer]) -> int:
         """How many of these are not yet marked."""
         return sum(self.state(answer).pending for answer in answers)
@@ -90,11 +98,10 @@ class Queues:
 
     def like(self, answer: Answer, via: str) -> list[Answer]:
         """The other waiting answers to this question that have the same text or, among the held, the same reason."""
-        others = [Answer(answer.question, student) for student in self._scored if student != answer.student]
-        waiting = [one for one in others if self.state(one).pending]
-        if via == HELD:
-            return [one for one in waiting if self.reason(one) == self.reason(answer)]
-        return [one for one in waiting if self.state(one).scored.answer == self.state(answer).scored.answer]
+        shared = self.reason if via == HELD else lambda one: self.state(one).scored.answer
+        states, own = zip(self._scored, self.states(answer.question), strict=True), shared(answer)
+        waiting = [Answer(answer.question, student) for student, one in states if one.pending]
+        return [one for one in waiting if one != answer and shared(one) == own]
 
     def claim(self, marker: Marker, answer: Answer) -> None:
         """A marker is looking at it."""

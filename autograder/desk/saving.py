@@ -177,8 +177,8 @@ def save_rubric(desk: Desk, rewriting: Rewriting) -> None:
         old, kept = desk.book.rubric(question), {item.id for item in items}
         is_stale = old.version != rewriting.version
         for item in old.items:
-            if item.id not in kept and (users := desk.queues.of_question(question, item.id)) and not is_stale:
-                raise Refused(f"{len(users)} answer(s) have “{item.text}”. Give it 0 points, or untick it there first.")
+            if item.id not in kept and (users := desk.queues.uses_of_items(question)[item.id]) and not is_stale:
+                raise Refused(f"{users} answer(s) have “{item.text}”. Give it 0 points, or untick it there first.")
         if not is_stale:
             rubric = Rubric(slot.points, items, rewriting.starts_full, rubric_in_source(slot).source)
             change.set_rubric(question, rubric)

@@ -34,6 +34,7 @@ _inert = nh3.Cleaner(
     url_schemes={"http", "https", "data"},
     attribute_filter=lambda tag, name, value: value if _is_safe(name, value) else None,
 )
+_lexer, _formatter = PythonLexer(ensurenl=False, stripnl=False), HtmlFormatter(nowrap=True)
 
 
 def _is_safe(attribute: str, value: str) -> bool:
@@ -96,7 +97,7 @@ def html(source: str) -> Markup:
 
 def code(source: str) -> Markup:
     """Python, coloured."""
-    coloured = highlight(source[:LONGEST], PythonLexer(ensurenl=False, stripnl=False), HtmlFormatter(nowrap=True))
+    coloured = highlight(source[:LONGEST], _lexer, _formatter)
     return Markup(f'<pre class="code">{coloured.removesuffix(chr(10))}{escape(source[LONGEST:])}</pre>')
 
 

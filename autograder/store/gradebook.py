@@ -143,6 +143,9 @@ class Book:
             names = {key: name for name, key in self._cells[table].items()}
             query = select(submissions.student_id, table.c.id, table.c.cell_id, *(table.c[name] for name in columns))
             query = query.select_from(joined.join(table, table.c.notebook_id == notebooks.id)).where(ours)
+            if self._only:  # nbgrader's one index is by cell and notebook, and is used only if both are named
+                theirs = [key for (kind, _, _), key in self._row_ids.items() if kind is _NOTEBOOKS]
+                query = query.where(table.c.cell_id.in_(names), table.c.notebook_id.in_(theirs))
             for student, key, cell, *values in self._all(query):
                 rows: Any = found[student].grades if table is _GRADES else found[student].comments
                 rows[names[cell]] = tuple(values)

@@ -1,68 +1,222 @@
-"""Marking in the real Formgrader, and the published pages in a real browser."""
+"""The marking desk, and the published pages, in a real browser."""
 
+import http.client
+import io
 import re
+import shutil
 import signal
 import subprocess
 import sys
+from urllib.parse import urlsplit
 
+import pypdf
 import pytest
-from support import Graded, after, autograder, code, edited, grade, write_files, zipped
+from playwright.sync_api import expect
+from support import QUIZ, Graded, after, code, edited, export, grade, write_files, zipped
 
 RUNS = "document.title = window.ran = 'ran'"
 SCRIPT = f'<script>{RUNS}</script><img src=x onerror="{RUNS}">'
-WORKSHEET = (
-    "Identifier,Full name,Grade,Maximum grade,Grade can be changed,Feedback comments\nParticipant 7,Ada,,100.00,Yes,\n"
-)
+HOSTILE = f"{SCRIPT} [go](javascript:{RUNS}) ![](http://127.0.0.1:9/x) $\\text{{{SCRIPT}}} \\href{{javascript:1}}{{x}}$"
+NAMES = {7: "Ada <img src=x onerror=window.ran=1>", 8: "Ben Ödegård", 9: "Cy Young"}
+WORKSHEET = "Identifier,Full name,Grade,Maximum grade,Grade can be changed,Feedback comments\n"
+WORKSHEET += "".join(f"Participant {number},{name},,100.00,Yes,\n" for number, name in NAMES.items())
+MODEL = "Regressions creep back.\n\n- **0.5 points:** regressions are named.\n- **0.5 points:** there is an example."
+
+
+@pytest.fixture(scope="module")
+def graded_once(released_quiz, solved_quiz, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("marking")
+    course = shutil.copytree(released_quiz, folder / "course")
+    shown = f"from IPython.display import *\ndisplay(HTML({SCRIPT!r}), Javascript({RUNS!r}))\nprint({SCRIPT!r})"
+    work = {
+        7: edited(solved_quiz, why=f"They catch slips. {HOSTILE}", total=after(code(shown))),
+        8: edited(solved_quiz, why=r"Bugs fall by $\frac{1}{2}$.", root="", total=""),
+        9: edited(solved_quiz, why="No idea."),
+    }
+    files = {f"{NAMES[number]}_{number}_assignsubmission_file/quiz.ipynb": one for number, one in work.items()}
+    write_files(
+        folder, {"d.zip": zipped(files), "w.csv": WORKSHEET, "course/source/quiz/quiz.ipynb": edited(QUIZ, why=MODEL)}
+    )
+    grade(course, folder / "d.zip", worksheet=folder / "w.csv")
+    return course
 
 
 @pytest.fixture
-def graded(quiz, solved_quiz, tmp_path):
-    quiz = quiz.rename(tmp_path / "STAT 253 [Fall]?")
-    shown = f"from IPython.display import *\ndisplay(HTML({SCRIPT!r}), Javascript({RUNS!r}))\nprint({SCRIPT!r})"
-    notebook = edited(
-        solved_quiz, why=f"They catch slips. {SCRIPT} ![gone](attachment:gone.png)", total=after(code(shown))
-    )
-    name = "Ada <img src=x onerror=window.ran=1>"
-    write_files(
-        tmp_path, {"d.zip": zipped({f"{name}_7_assignsubmission_file/quiz.ipynb": notebook}), "w.csv": WORKSHEET}
-    )
-    return grade(quiz, tmp_path / "d.zip", worksheet=tmp_path / "w.csv")
+def course(graded_once, tmp_path):
+    return shutil.copytree(graded_once, tmp_path / "STAT 253 [Fall]?")
 
 
-def test_a_mark_reaches_the_worksheet_and_no_script_runs(page, graded):
-    from playwright.sync_api import expect
+class Server:
+    def __init__(self, course):
+        self.course = course
+        self.start("--port", "0")
 
-    # Formgrader asks a CDN for MathJax.
-    page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
-    command = [sys.executable, "-m", "autograder", "review", "--no-browser"]
-    with subprocess.Popen(command, cwd=graded.root, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            page.goto(re.search(r"http://127\.0\.0\.1\S+", server.stdout.readline())[0])
-            page.get_by_role("link", name="quiz").last.click()
-            page.get_by_role("link", name="Submission #1").click()
-            expect(page.locator(".alert-info")).to_contain_text("regressions creeping back")
-            expect(page.locator(".nbgrader_cell").last).to_contain_text("onerror")
-            page.wait_for_load_state("networkidle")
-            for box, text in [("#why", "0.5"), ("#why-comment", "Say which slips.")]:
-                with page.expect_response(lambda response: response.request.method == "PUT"):
-                    page.locator(box).fill(text)
-                    page.locator(box).blur()
-            assert page.evaluate("window.ran") is None
-        finally:
-            server.send_signal(signal.SIGINT)
-        assert "autograder export" in server.stdout.read()
-    assert autograder("export", cwd=graded.root).returncode == 0
-    (row,) = Graded(graded.root, "quiz").table("worksheet.csv")
-    assert row["Grade"] == "95.00" and "Say which slips." in row["Feedback comments"]
+    def start(self, *options):
+        command = [sys.executable, "-m", "autograder", "review", "--no-browser", "--marker", "Bo", *options]
+        self.process = subprocess.Popen(command, cwd=self.course, stdout=subprocess.PIPE, text=True)
+        self.own, self.bos = (re.search(r"http://\S+", self.process.stdout.readline())[0] for _ in range(2))
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        return self.process.communicate()[0]
+
+    def marks(self):
+        return sorted(row["why"] for row in export(self.course).rows.values())
 
 
-def test_the_pages_fit_a_phone_and_load_nothing(page, graded, tmp_path):
-    (feedback,) = graded.pages().values()
-    requests = []
+@pytest.fixture
+def server(course, browser):
+    server = Server(course)
+    yield server
+    assert "autograder export" in server.stop()
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def expect_left(page, count):
+    expect(page.locator("#progress")).to_have_text(f"{count} of 3 to mark")
+    expect(page.locator("#work")).to_be_focused()
+
+
+def begin(page, link, left=3):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto(link)
+    press(page, "Enter")
+    expect_left(page, left)
+
+
+def test_a_class_is_marked_and_published_from_the_keyboard(page, server):
+    begin(page, server.own)
+    assert page.evaluate("document.documentElement.scrollHeight") == 720
+    expect(page.locator("#work .name")).to_be_hidden()
+    press(page, "n")
+    expect(page.locator("#work .name")).to_be_visible()
+    press(page, "0", "Enter")
+    expect_left(page, 2)
+    press(page, "u")
+    expect_left(page, 3)
+    press(page, "f", "Enter")
+    expect_left(page, 2)
+    press(page, "2", "c", *"Say_more.", "Enter")
+    expect_left(page, 1)
+    press(page, "s", *"50", "Enter")
+    expect(page.locator("#trouble")).to_contain_text("from 0 to 1")
+    press(page, "Escape", "s", *"0,25", "Escape", "c", "ArrowDown", "Enter")
+    expect(page.locator("#publish")).to_be_focused()
+    press(page, "Enter")
+    expect(page.locator("#published")).to_contain_text("✓ Published")
+    graded = Graded(server.course, "quiz")
+    assert sorted(row["why"] for row in graded.rows.values()) == ["0.25", "0.5", "1"]
+    assert sum("Say_more." in row["Feedback comments"] for row in graded.table("worksheet.csv")) == 2
+
+
+def test_a_change_survives_a_reload_and_a_killed_server(page, server):
+    begin(page, server.own)
+    press(page, "1", "c", *"Kept")
+    page.reload()
+    expect(page.locator("#standing")).to_contain_text("Not saved")
+    expect(page.locator("#comment")).to_have_value("Kept")
+    server.process.kill()
+    server.process.communicate()
+    press(page, "Enter")
+    expect(page.locator("#status")).to_contain_text("Not saved: the desk cannot be reached")
+    page.goto("about:blank")
+    server.start()
+    page.goto(server.own)
+    expect(page.locator("#status")).to_contain_text("Saved")
+    assert server.marks() == ["", "", "0.5"]
+
+
+def test_two_markers_and_a_change_of_rubric(page, browser, server):
+    bo = browser.new_page()
+    begin(page, server.own)
+    begin(bo, server.bos)
+    assert page.inner_text("#whose") != bo.inner_text("#whose")
+    bo.goto(page.url.replace(server.own, server.bos))
+    press(page, "1", "Enter")
+    expect_left(page, 2)
+    press(bo, "f", "Enter")
+    expect(bo.locator("#trouble")).to_contain_text(re.compile(r"Now: 0.5 of 1, given by .*Yours: 1 of 1", re.DOTALL))
+    assert server.marks() == ["", "", "0.5"]
+    bo.click("#insist")
+    expect_left(bo, 2)
+    press(bo, "e")
+    press(bo, *"-0,25", "Tab", *"rude")
+    bo.locator("[name=points]").first.fill("0.25")
+    press(bo, "Enter")
+    expect(bo.locator(".item")).to_have_count(3)
+    press(bo, "2", "3", "Enter")
+    expect(bo.locator("main")).to_contain_text("Other markers have the last 1")
+    assert server.marks() == ["", "0.25", "0.75"]
+    bo.close()
+
+
+def status_of(link, path="", method="GET", **headers):
+    address = urlsplit(link)
+    connection = http.client.HTTPConnection(address.hostname, address.port)
+    connection.request(method, address.path + path, "{}" if method == "POST" else None, headers)
+    status = connection.getresponse().status
+    connection.close()
+    return status
+
+
+def test_hostile_content_is_inert_and_a_link_allows_only_marking(page, server):
+    requests, problems = [], []
     page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    page.goto(server.own + "students?name=ODEGARD")
+    expect(page.locator("math mfrac")).to_be_visible()
+    page.goto(server.own + "report")
+    page.get_by_text("to mark", exact=False).first.click()
+    page.get_by_role("link", name="Ada <img").first.click()
+    expect(page.locator(".notebook")).to_contain_text("onerror")
+    assert page.evaluate("[window.ran, document.querySelectorAll('main :is(img, script)').length]") == [None, 0]
+    page.get_by_label("Change the score for Why").first.click()
+    expect(page.locator("#work")).to_contain_text("They catch slips")
+    assert page.evaluate("[window.ran, document.querySelectorAll('#work .prose :is(img, script, [href])').length]") == [
+        None,
+        0,
+    ]
+    assert (problems, [url for url in requests if not url.startswith(server.own)]) == ([], [])
+
+    as_json = {"Content-Type": "application/json"}
+    assert status_of(server.bos, Host="localhost:1234") == 200
+    assert status_of(server.bos, "marks", "POST", **as_json) == 422
+    assert status_of(server.bos, "static/../../cli.py") == 403
+    assert status_of(server.bos, Host="elsewhere.example") == 403
+    assert status_of(server.bos[:-2] + "/") == 403
+    assert status_of(server.bos, "marks", "POST", Origin="http://elsewhere.example", **as_json) == 403
+    assert status_of(server.bos, "marks", "POST") == 403
+    assert (status_of(server.bos, "publish", "POST", **as_json), status_of(server.bos, "report")) == (403, 403)
+
+
+def test_the_pages_fit_a_phone_link_to_each_other_and_load_nothing(page, course):
+    requests = []
+    page.on("request", lambda request: requests.append(request.resource_type))
     page.set_viewport_size({"width": 360, "height": 700})
-    pages = [write_files(tmp_path, {"feedback.html": feedback}) / "feedback.html", graded.results / "report.html"]
-    for path in pages:
-        page.goto(path.as_uri())
-        assert page.evaluate("[window.ran, document.documentElement.scrollWidth]") == [None, 360]
-    assert requests == [path.as_uri() for path in pages]
+    page.goto((course / "results/quiz/report.html").as_uri())
+    assert page.evaluate("[window.ran, document.documentElement.scrollWidth]") == [None, 360]
+    expect(page.locator(".row", has_text="Why")).to_contain_text("not marked yet")
+    full, part = (
+        page.locator(".row", has_text=title).locator(".bar i").bounding_box() for title in ("Doubling", "Roots")
+    )
+    assert full["width"] - part["width"] > 40
+    page.get_by_text("3 to mark").first.click()
+    page.get_by_role("link", name="Ada <img").first.click()
+    expect(page.locator("body")).to_contain_text("They catch slips")
+    assert page.evaluate("[window.ran, document.documentElement.scrollWidth]") == [None, 360]
+    assert set(requests) == {"document"}
+
+
+def test_the_printed_report_keeps_its_bars_and_its_folded_lists(page, course):
+    page.goto((course / "results/quiz/report.html").as_uri())
+    printed = pypdf.PdfReader(io.BytesIO(page.pdf()))
+    text = " ".join(" ".join(sheet.extract_text() for sheet in printed.pages).split())
+    assert "Lost points: Ben" in text
+    blue_fills = sum(sheet.get_contents().get_data().count(b".0392 .4 .6588 rg") for sheet in printed.pages)
+    assert (
+        blue_fills and page.evaluate("getComputedStyle(document.querySelector('.bar i')).printColorAdjust") == "exact"
+    )
