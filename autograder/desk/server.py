@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import socket
 import webbrowser
 from collections.abc import Callable
@@ -38,6 +39,7 @@ def serve(
         addresses = {marker: f"http://127.0.0.1:{links.port}/{marker.secret}/" for marker in desk.markers}
         if open_browser:
             Thread(target=webbrowser.open, args=[addresses[desk.markers[0]]], daemon=True).start()
+        gc.freeze()  # a sweep through a large class would hold up a marker
         with suppress(KeyboardInterrupt):
             announce(addresses, mended + desk.book.store.mended)
             asyncio.run(_run(desk, sockets))
