@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
-SUPPORTED := import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit('classeval needs Python 3.11 to 3.14, and this is %d.%d. Name another: make PYTHON=python3.13' % sys.version_info[:2])
+SUPPORTED := import sys; sys.version_info >= (3, 11) or sys.exit('classeval needs Python 3.11 or later, and this is %d.%d. Name another: make PYTHON=python3.13' % sys.version_info[:2])
 
 .PHONY: demo test lab lint benchmark homework
 

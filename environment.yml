@@ -3,12 +3,10 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.15
-  - anywidget>=0.9.13
+  - python>=3.11
   - cloudpickle>=3.0
   - filelock>=3.13
   - formulaic>=1.2
-  - glum>=3.1
   - ipython>=8.24
   - jinja2>=3.1.4
   - jupyterlab>=4.2

@@ -14,7 +14,7 @@ from autograder.judge.needs import tests_in_doubt
 from autograder.model.assignment import Assignment, Master
 from autograder.model.facts import Attempt, Result, Scored
 from autograder.model.submission import Entry
-from autograder.model.verdict import Finding, Verdict
+from autograder.model.verdict import NOT_SET, Finding, Verdict, said_once
 from autograder.repair.choose import Repaired, repair
 from autograder.repair.layout import Rebuilt
 from autograder.sandbox.runner import Runner
@@ -102,7 +102,9 @@ class Grader:
                 question, verdict = master.question_id(slot), judged[slot.grade_id]
                 score = None if verdict.fault else verdict.score
                 why = f"It was not graded, because {verdict.fault}." if verdict.fault else held.get(question, "")
-                result.questions[question] = Scored(score, answers[question], verdict.findings, question in held, why)
+                result.questions[question] = Scored(
+                    score, answers[question], said_once(verdict.findings), question in held, why
+                )
 
 
 def _explained(examined: Examined, rebuilt: Rebuilt) -> dict[str, Verdict]:
@@ -119,7 +121,9 @@ def _explained(examined: Examined, rebuilt: Rebuilt) -> dict[str, Verdict]:
             if verdict.score != slot.points and not verdict.fault:
                 is_plain = slot.grade_id not in examined.master.key
                 in_test = explainer.in_test(index) if is_plain or outcomes[index].stopped else None
-                verdict.findings = own_errors[-3:] + ([in_test] if in_test else verdict.findings)
+                unset = [one for one in verdict.findings if own_errors and one.text == NOT_SET]  # the error says why
+                others = [one for one in verdict.findings if one not in unset]
+                verdict.findings = own_errors[-3:] + ([in_test] if in_test else others)
             own_errors = []
         elif slot and slot.is_question:
             unanswered = cell.is_blank and slot.grade_id not in rebuilt.unsure

@@ -19,9 +19,8 @@ from autograder.model.assignment import Assignment, Json, Master
 from autograder.model.facts import Attempt, now
 from autograder.model.verdict import Verdict
 from autograder.publish.markup import uncoloured
-from autograder.release.masters import is_python
+from autograder.release.masters import is_python, needs_filling_in
 from autograder.release.prepare import current_assignment
-from autograder.release.prose import has_blanks
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
 from autograder.store.autograded import FOR_STAFF
@@ -46,14 +45,14 @@ class _WithAssignment(NbGraderPreprocessor):
 
 
 class FillIn(_WithAssignment):
-    """Writes the points and the quoted values into the text, as `autograder release` does."""
+    """After ClearSolutions, writes in the points, the quoted values and the stubs, as `autograder release` does."""
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
         """A notebook with nothing to fill in is left to nbgrader."""
-        if has_blanks(nb.cells):
+        if needs_filling_in(nb.cells):
             _, master, _ = self._open(Course(Path.cwd()), resources)  # nbgrader works from the course's root
             for cell, slot in zip(nb.cells, master.slots, strict=True):
-                cell.source = slot.solved if cell.cell_type == "markdown" else cell.source
+                cell.source = slot.cell["source"]
         return nb, resources
 
 

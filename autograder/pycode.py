@@ -40,6 +40,11 @@ def bound_by(statement: ast.AST) -> set[str]:
     return names
 
 
+def is_item_assignment(statement: ast.AST) -> bool:
+    """Such as adding a column."""
+    return isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Subscript)
+
+
 def read_by(statement: ast.AST) -> set[str]:
     """The names that one statement reads."""
     return {node.id for node in ast.walk(statement) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}

@@ -40,7 +40,7 @@ c.GenerateFeedback.preprocessors.insert(0, "{HIDE_TESTS}")
 """
 _RELEASE_STEP = f"""
 # Fill in the points and the quoted values when `nbgrader generate_assignment` writes the students' notebook.
-c.GenerateAssignment.preprocessors.insert(1, "{FILL_IN}")
+c.GenerateAssignment.preprocessors.insert(4, "{FILL_IN}")
 """
 
 

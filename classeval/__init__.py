@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from classeval.checks import hidden
+from classeval.checks.progress import summary
 from classeval.checks.visible import check, check_function
 from classeval.confusion import ConfusionMatrix, classify, confusion_matrix
 from classeval.crossval import CrossValidation, cross_validate
@@ -69,6 +70,7 @@ __all__ = [
     "roc_auc",
     "roc_curve",
     "show_figure",
+    "summary",
     "tune_lasso",
 ]
 

@@ -16,6 +16,7 @@ from classeval.inputs import as_events, wrong_kind
 
 _NUMPY = {"np": np}
 _AVAILABLE = "__formulaic_variables_available__"  # how formulaic is told what "." stands for
+_TERM = r"(?:`[^`]+`|[^\W\d][\w.]*|\.)"  # a column, or all of the others
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,24 +67,24 @@ class Design:
         for name, before, now in zip(variables, self.variables.dtypes, variables.dtypes, strict=True):
             if now == "category" and before != "category":
                 raise ClassevalError(f"{name} held numbers when the model was fitted, but here it holds text.")
+        if not self.spec:
+            return usable, _finite(_as_they_are(variables), self.names)
         with _explained(self.formula):
-            matrix = self.spec.get_model_matrix(variables, context=_NUMPY) if self.spec else _as_they_are(variables)
+            matrix = self.spec.get_model_matrix(variables, context=_NUMPY)
         return usable, _finite(matrix, self.names)
 
 
 def build_design(formula: str, data: pd.DataFrame, event: Hashable | None) -> Design:
     """Read `outcome ~ predictors`, where `.` means every other column, and drop the incomplete rows."""
-    from formulaic import Formula
-
     if not isinstance(formula, str) or formula.count("~") != 1:
         raise ClassevalError('The first argument must be a formula, such as "RainTomorrow ~ Sunshine".')
     left, right = formula.split("~")
     outcome = left.strip().strip("`")
     labels = _select(data, [outcome])[outcome]
     others = [name for name in data.columns if name != outcome]
-    with _explained(formula):
-        terms: Any = Formula.from_spec(f"`{outcome}` ~ {right}", context={_AVAILABLE: others}).rhs
-    named = _columns_named(terms, data.columns)
+    summed = _summed_columns(right, others)
+    terms = _terms(formula, others) if summed is None else None
+    named = _columns_named(terms, data.columns) if summed is None else summed
     if outcome in named:
         raise ClassevalError(f"{outcome} is the outcome, so it cannot also be a predictor.")
     variables = _select(data, named)
@@ -96,16 +97,34 @@ def build_design(formula: str, data: pd.DataFrame, event: Hashable | None) -> De
             f"{outcome} is {labels[complete].tolist()[0]!r} in every complete row; a model needs both."
         )
     variables = _plain(variables[complete])
-    only_sums = [[factor.expr for factor in term.factors] for term in terms] == [["1"], *([name] for name in named)]
-    if only_sums and all(
-        dtype.kind in "fiub" for dtype in variables.dtypes
-    ):  # the usual case, and several times faster
+    if summed is not None and all(dtype.kind in "fiub" for dtype in variables.dtypes):
         names, spec, matrix = ["Intercept", *named], None, _as_they_are(variables)
     else:
+        terms = terms or _terms(formula, others)
         with _explained(formula):
             matrix = terms.get_model_matrix(variables, context=_NUMPY, output="numpy", na_action="ignore")
         names, spec = list(matrix.model_spec.column_names), matrix.model_spec
     return Design(formula, event, variables, names, spec, _finite(matrix, names), is_event, complete)
+
+
+def _summed_columns(right: str, others: list[str]) -> list[str] | None:
+    """The columns of a formula that only adds some and takes some away. That is the usual case, and needs no library."""
+    if not re.fullmatch(rf"\s*{_TERM}(\s*[+-]\s*{_TERM})*\s*", right):
+        return None
+    columns: list[str] = []
+    for sign, term in re.findall(rf"([+-]?)\s*({_TERM})", right):
+        names = others if term == "." else [term.strip("`")]
+        columns = [name for name in columns if name not in names] if sign == "-" else [*columns, *names]
+    return list(dict.fromkeys(columns))
+
+
+def _terms(formula: str, others: list[str]) -> Any:
+    left, right = formula.split("~")
+    with _explained(formula):
+        from formulaic import Formula
+
+        parsed: Any = Formula.from_spec(f"`{left.strip().strip('`')}` ~ {right}", context={_AVAILABLE: others})
+    return parsed.rhs
 
 
 def _as_they_are(variables: pd.DataFrame) -> Any:
@@ -162,8 +181,12 @@ def _finite(coded: Any, names: list[str]) -> np.ndarray:
 
 @contextmanager
 def _explained(formula: str) -> Iterator[None]:
-    from formulaic.errors import DataMismatchWarning, FormulaicError
-
+    try:
+        from formulaic.errors import DataMismatchWarning, FormulaicError
+    except ImportError:
+        raise ClassevalError(
+            f"{formula!r} is more than a sum of columns of numbers, so it needs formulaic. Run: %pip install formulaic"
+        ) from None
     try:
         with np.errstate(all="ignore"), warnings.catch_warnings():
             warnings.simplefilter("error", DataMismatchWarning)

@@ -1,10 +1,9 @@
-"""LASSO for classification, fitted by glum and tuned by cross-validation.
+"""LASSO for classification, tuned by cross-validation.
 
 The fit minimises mean log-loss + penalty × Σ|β| on predictors standardised within the training rows, with a free
 intercept: the same scale as R's glmnet. Coefficients are reported on the predictors' original scale.
 """
 
-import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -23,8 +22,8 @@ from classeval.views import Viewable
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# Gradient tolerances: ranking held-out rows needs fewer digits than reporting a coefficient.
-_FOR_SCORING, _FOR_READING = 1e-4, 1e-8
+# The solver's accuracy: ranking held-out rows needs fewer digits than reporting a coefficient.
+_FOR_SCORING, _FOR_READING = 1e-3, 1e-8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -174,29 +173,19 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
-def _path(design: Design, penalties: np.ndarray, tolerance: float) -> np.ndarray:
+def _path(design: Design, penalties: np.ndarray, accuracy: float) -> np.ndarray:
     """One row of coefficients per penalty; the penalties must be falling."""
-    from glum import GeneralizedLinearRegressor
+    from classeval.lasso_path import lasso_path
 
-    if penalties.min() <= 0:
-        raise ClassevalError("A penalty must be above 0. For a model with no penalty, use fit_logistic.")
+    if not 0 < penalties.min() <= penalties.max() < np.inf:
+        raise ClassevalError("A penalty must be above 0, and finite. For a model with no penalty, use fit_logistic.")
     standardised, varies, mean, spread = _standardise(design)
+    # On tables of this size more threads gain nothing, and on a shared machine they slow the fit thirtyfold.
+    with _thread_pools().limit(limits=1):
+        fitted, settled = lasso_path(standardised, design.is_event, penalties, accuracy)
+    if not settled:
+        warn(f"LASSO did not settle at penalty {penalties.min():.3g}. Treat that fit with care, or use a larger one.")
     path = np.zeros((len(penalties), len(varies)))
-    path[:, 0] = np.log(design.is_event.sum() / (~design.is_event).sum())
-    active = penalties < _emptying_penalty(standardised, design.is_event)
-    if active.any():
-        solver = GeneralizedLinearRegressor(
-            family="binomial", l1_ratio=1, alpha=penalties[active].tolist(), alpha_search=True, gradient_tol=tolerance
-        )
-        # On tables of this size more threads gain nothing, and on a shared machine they slow the fit thirtyfold.
-        with _thread_pools().limit(limits=1), warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # glum also warns of inner steps that later steps make good
-            solver.fit(standardised, design.is_event.astype(float))
-        if solver.n_iter_ >= solver.max_iter:
-            warn(
-                f"LASSO did not settle at penalty {penalties.min():.3g}. Treat that fit with care, or use a larger one."
-            )
-        slopes = solver.coef_path_ / spread
-        path[np.ix_(active, varies)] = slopes
-        path[active, 0] = solver.intercept_path_ - slopes @ mean
+    path[:, varies] = fitted[:, 1:] / spread
+    path[:, 0] = fitted[:, 0] - path[:, varies] @ mean
     return path

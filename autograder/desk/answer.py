@@ -64,7 +64,7 @@ def screen(desk: Desk, answer: Answer, via: str) -> Json:
             "isPending": one.pending,
             "outOf": slot.points,
             "automatic": one.scored.score,
-            "rubric": asdict(rubric),
+            "rubric": asdict(rubric) | {"starts_full": rubric.starts_full},
             "fullMarks": rubric.for_full_marks if rubric.items and rubric.reaches(slot.points) else None,
             "mark": _as_form(desk, answer),
             "comments": _earlier_comments(desk, answer.question),

@@ -70,7 +70,6 @@ class Rewriting(BaseModel):
 
     question: str
     version: int
-    starts_full: bool
     items: list[ItemAsTyped] = Field(max_length=50)
 
 
@@ -156,7 +155,7 @@ def _number(typed: str, lowest: float, highest: float, what: str) -> float:
 
 
 def save_rubric(desk: Desk, rewriting: Rewriting) -> None:
-    """An item that some answer has cannot be removed, so no mark loses its meaning."""
+    """It applies to everyone already marked by it."""
     question = rewriting.question
     if question not in desk.assignment.questions:
         raise Refused("This question is no longer in the assignment.")
@@ -174,13 +173,24 @@ def save_rubric(desk: Desk, rewriting: Rewriting) -> None:
     if any(one.points.strip() and not one.text.strip() for one in rewriting.items):
         raise Refused("An item with points needs some words. To remove an item, clear both.")
     with desk.book.changing(None) as change:
-        old, kept = desk.book.rubric(question), {item.id for item in items}
-        is_stale = old.version != rewriting.version
-        for item in old.items:
-            if item.id not in kept and (users := desk.queues.uses_of_items(question)[item.id]) and not is_stale:
-                raise Refused(f"{users} answer(s) have “{item.text}”. Give it 0 points, or untick it there first.")
-        if not is_stale:
-            rubric = Rubric(slot.points, items, rewriting.starts_full, rubric_in_source(slot).source)
-            change.set_rubric(question, rubric)
-    if is_stale:
-        raise Refused("Someone else has changed the rubric meanwhile. Nothing was saved: reload to see theirs.")
+        old, new = desk.book.rubric(question), Rubric(slot.points, items, rubric_in_source(slot).source)
+        if not (objection := _objection(desk, rewriting, old, new)):
+            change.set_rubric(question, new)
+    if objection:  # not raised above, which would forget what has just been read
+        raise Refused(objection)
+
+
+def _objection(desk: Desk, rewriting: Rewriting, old: Rubric, new: Rubric) -> str:
+    """No mark that has been given may lose its meaning."""
+    if old.version != rewriting.version:
+        return "Someone else has changed the rubric meanwhile. Nothing was saved: reload to see theirs."
+    uses, kept = desk.queues.uses_of_items(rewriting.question), {item.id for item in new.items}
+    for item in old.items:
+        if uses[item.id] and item.id not in kept:
+            return f"{uses[item.id]} answer(s) have “{item.text}”. Give it 0 points, or untick it there first."
+    if any(one.items for one in desk.queues.states(rewriting.question)):
+        if old.starts_full != new.starts_full:
+            return "Answers have been marked, so this cannot change between counting from 0 and from full marks."
+        if old.reaches(new.out_of) and not new.reaches(new.out_of):
+            return f"An answer with every item would no longer get {points(new.out_of)}. Add the rest to another item."
+    return ""

@@ -4,6 +4,7 @@ Later questions first run on stand-ins for wrong earlier values. Code that was w
 fail on its stand-in, so a question that then loses points is tried again as it ran on the student's machine.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -36,10 +37,12 @@ class Examiner:
 
     def __init__(self, masters: list[Master], rubric: "dict[str, Question]", runner: Runner) -> None:
         self._masters, self._rubric, self._runner = masters, rubric, runner
-        self._followers = {}
+        self._followers, self._diagnosers = {}, {}
         for master in filter(lambda master: master.key, masters):  # only a judged notebook needs pandas in the grader
+            from autograder.judge.diagnose import Diagnoser
             from autograder.judge.follow import Follower
 
+            self._diagnosers[master.name] = Diagnoser(master, rubric, runner)
             self._followers[master.name] = Follower(master, rubric, runner)
 
     def examine(self, notebooks: list[list[Placed]], own_files: dict[str, bytes], seed: str) -> list[Examined]:
@@ -51,6 +54,9 @@ class Examiner:
                 examined, self._runner.run(_second_try(examined), own_files, seed), strict=False
             ):
                 _keep_the_better(first, self._judge(first.master, first.cells[: len(outcomes)], outcomes))
+        for one in filter(lambda one: one.master.key, examined):
+            with suppress(Exception):  # it only improves the words, and the student's code may be anything at all
+                self._diagnosers[one.master.name].diagnose(one.cells, one.outcomes, one.verdicts, own_files)
         return examined
 
     def _judge(self, master: Master, cells: list[Placed], outcomes: list[Outcome]) -> Examined:

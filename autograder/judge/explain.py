@@ -57,7 +57,8 @@ class Explainer:
         kind = error["ename"]
         if not with_message:
             return str(kind) if hasattr(builtins, kind) else "an error"
-        message = error["evalue"].strip().partition("\n")[0][:200]
+        message = error["evalue"].strip().partition("\n")[0]
+        message = re.sub(r" \([^()]*, line \d+\)$", "", message)[:200]  # a syntax error names our copy of the cell
         return self._masked(f"{kind[:60]}: {message}" if message else kind[:60])
 
     def _masked(self, text: str) -> str:
@@ -65,7 +66,7 @@ class Explainer:
         seen, hidden = self._vocabulary
         return re.sub(
             r"\w+",
-            lambda word: "…" if word[0] not in seen and (word[0] in hidden or word[0][0].isdigit()) else word[0],
+            lambda word: "…" if word[0] in hidden - seen else word[0],
             text,
         )
 

@@ -76,11 +76,11 @@ def _why_not(entry: Json) -> str:
 
 
 def slips_of(part: Part, edited: list[tuple[Edit, Reports]]) -> list[Json]:
-    """The slips of one part, from what each edited answer reported."""
+    """The slips of one part, from what each edited answer reported. `edit` ties together one slip's parts."""
     values = [(edit, value_for(part, reports)) for edit, reports in edited]
     return [
-        asdict(Slip(edit.label, plain(value), edit.message, edit.credit))
-        for edit, value in values
+        asdict(Slip(edit.label, plain(value), edit.message, edit.credit, edit.reread)) | {"edit": number}
+        for number, (edit, value) in enumerate(values)
         if value is not NO_VALUE
     ]
 

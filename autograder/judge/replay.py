@@ -38,8 +38,10 @@ def replay_steps(master: Master, test: str, values: Mapping[Earlier, Any], edit:
     cells.append(Placed.from_master(master.slots[end]))
     reported = set(map(variable_of, master.key[test]["reports"]))
     needed = reported.union(*(pycode.inputs_of(cell.source) for cell in cells))
-    kept = {name: one.pickle for name, one in master.kept_before(start).items() if one.pickle and name in needed}
-    start_over = {"kept": kept, "own": {_label(earlier): value for earlier, value in values.items()}}
+    start_over = {
+        "kept": kept_for(master, start, needed),
+        "own": {_label(earlier): value for earlier, value in values.items()},
+    }
     opening = "\n".join(_take(earlier) for earlier in values if earlier.position < start)
     latest = master.kept_before(end)
     under_test = [
@@ -49,6 +51,11 @@ def replay_steps(master: Master, test: str, values: Mapping[Earlier, Any], edit:
     ]
     *steps, test_step = steps_of(cells, master)
     return [Step(opening, start_over=start_over), *steps, Step(f"{OWN_VALUES}.give_back({under_test!r})"), test_step]
+
+
+def kept_for(master: Master, position: int, needed: set[str]) -> dict[str, str]:
+    """The reference's values of these names, packed, as they stand just before a cell."""
+    return {name: one.pickle for name, one in master.kept_before(position).items() if one.pickle and name in needed}
 
 
 def _label(earlier: Earlier) -> str:

@@ -27,6 +27,7 @@ class Edit:
     say: str = ""
     credit: float = 0.0
     using: str = ""  # code that the edited answer needs before it
+    reread: str = ""
 
     def __post_init__(self) -> None:
         if not self.old or self.old == self.new:
@@ -92,7 +93,7 @@ class Part:
     @property
     def title(self) -> str:
         """What the feedback calls this part."""
-        return self.label or (f"{self.name}: {self.item}" if self.item else self.name)
+        return self.label or (f"{self.name} ({self.item})" if self.item else self.name)
 
     def allowed(self, right: Any) -> float:
         """How far off a number may be, besides any `relative` share. By default, three decimals unless they say too little."""

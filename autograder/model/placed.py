@@ -39,5 +39,10 @@ class Placed:
         return (
             self.slot is not None
             and self.slot.is_answer
-            and squeezed(self.source) in ("", squeezed(self.slot.released))
+            and _as_stub(self.source) in ("", _as_stub(self.slot.released))
         )
+
+
+def _as_stub(source: str) -> str:
+    """A notebook may have been handed out with nbgrader's stub or with ours."""
+    return squeezed(source.replace("raise NotImplementedError()", "pass"))

@@ -29,9 +29,13 @@ class Rubric:
 
     out_of: float  # the question's points when it was last saved
     items: list[Item] = field(default_factory=list)
-    starts_full: bool = False  # whether the items count from full marks, and not from 0
     source: str = ""  # a hash of the source's list when it was last saved
     version: int = 0
+
+    @property
+    def starts_full(self) -> bool:
+        """A rubric of deductions alone counts from full marks."""
+        return not self.for_full_marks and any(item.points < 0 for item in self.items)
 
     def score(self, ticked: list[str], out_of: float) -> float:
         """Never below 0, nor above the question's points."""
@@ -51,8 +55,7 @@ class Rubric:
 def rubric_in_source(slot: Slot) -> Rubric:
     """The items listed in a model answer, or in a task's mark scheme."""
     items = items_in(slot.solved) if slot.role in ("manual", "task") else []
-    only_deducts = bool(items) and all(item.points <= 0 for item in items)
-    return Rubric(slot.points, items, only_deducts, source=files.digest([repr(items)])[:16])
+    return Rubric(slot.points, items, source=files.digest([repr(items)])[:16])
 
 
 def items_in(text: str) -> list[Item]:

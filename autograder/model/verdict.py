@@ -1,6 +1,12 @@
 """What the judge decides about one question."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from autograder.model.assignment import variable_of
+
+NOT_SET, NOT_RIGHT = "You did not set this, or it is None.", "This is not right."
+WRONG_RESULT = "This gives a wrong result on some of the inputs tried."
 
 
 @dataclass(frozen=True)
@@ -11,11 +17,16 @@ class Finding:
     part: str = ""
     slip: str = ""
     answer: str = ""  # the wrong value in brief, when no slip explains it
+    name: str = ""  # the variable or function that it is about
+    own: str = ""  # the student's value, to show them
+    reread: str = ""  # for this slip, in place of the question's section
+    is_vague: bool = False  # it says that something is wrong, and not why
 
     @property
     def line(self) -> str:
         """The part and the text together."""
-        return f"{self.part}: {self.text}" if self.part else self.text
+        own = f" Your value: {self.own}" if self.own else ""
+        return (f"{self.part}: {self.text}" if self.part else self.text) + own
 
 
 @dataclass
@@ -32,8 +43,21 @@ class Verdict:
     @property
     def reasons(self) -> str:
         """The findings, a line each."""
-        return "".join(f"{finding.line}\n" for finding in self.findings)
+        return "".join(f"{finding.line}\n" for finding in said_once(self.findings))
 
     def falls_short_of(self, points: float) -> bool:
         """Whether the student, and not the grader, has lost some of these points."""
         return self.score is not None and self.score < points and not self.fault
+
+
+def said_once(findings: list[Finding]) -> list[Finding]:
+    """One finding for each thing to say, with every name that it is about."""
+    by_text: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        by_text[finding.text].append(finding)
+    merged = []
+    for same in by_text.values():
+        owns = {variable_of(finding.name): finding.own for finding in same}
+        values = "; ".join(f"{name} = {own}" if len(owns) > 1 else own for name, own in owns.items() if own)
+        merged.append(replace(same[0], part=", ".join(owns), own=values) if len(same) > 1 else same[0])
+    return merged

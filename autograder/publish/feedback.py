@@ -36,6 +36,17 @@ class _Section:
     reread: str
     cells: list[Json]
     shares_answer: bool
+    ran_on_stand_ins: bool
+
+    @property
+    def loss(self) -> float:
+        return self.slot.points - self.mark.score
+
+    @property
+    def to_reread(self) -> list[str]:
+        """Each slip's own section, or else the question's."""
+        sections = [finding.reread or self.reread for finding in self.mark.scored.findings if finding.part]
+        return list(filter(None, dict.fromkeys(sections or [self.reread])))
 
     @property
     def lost(self) -> bool:
@@ -131,6 +142,7 @@ def _sections(store: Store, assignment: Assignment, grade: Grade) -> list[_Secti
     for master in assignment.masters if grade.attempt and grade.questions else []:
         assert grade.attempt
         cells = autograded.read_cells(store.notebook_path(grade.person, grade.attempt, master.name))
+        on_stand_ins = autograded.tests_on_stand_ins(cells or [])
         work, previous = autograded.work_by_question(cells or []), None
         for slot in filter(lambda slot: slot.is_question, master.slots):
             question, cells = master.question_id(slot), work.get(slot.grade_id, [])
@@ -142,6 +154,7 @@ def _sections(store: Store, assignment: Assignment, grade: Grade) -> list[_Secti
                 reread=assignment.reread.get(slot.grade_id, ""),
                 cells=[_shown(cell) for cell in cells if cell["cell_type"] != "code" or autograded.is_own(cell)],
                 shares_answer=cells is previous,
+                ran_on_stand_ins=slot.grade_id in on_stand_ins,
             )
             sections.append(section)
             previous = cells

@@ -90,6 +90,11 @@ def phrase(source: str) -> Markup:
     return html(_for_students.renderInline(source, {}))
 
 
+def with_code(text: str) -> Markup:
+    """Plain text, but for what stands in backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text, quote=False)))
+
+
 def html(source: str) -> Markup:
     """Whatever of some HTML is inert."""
     return Markup(_inert.clean(source.encode(errors="replace").decode()))

@@ -16,3 +16,4 @@ pages = Environment(
 pages.filters["points"] = points
 pages.filters["percent"] = lambda share: f"{share:.0%}"
 pages.filters["phrase"] = markup.phrase
+pages.filters["with_code"] = markup.with_code

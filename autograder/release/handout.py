@@ -5,12 +5,16 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
+import nbformat
+from nbconvert.preprocessors import ClearOutputPreprocessor
+
 from autograder import files
 from autograder.course import HOMEWORK
 from autograder.model.assignment import Assignment
 from autograder.sandbox.access import classeval_folders
 
 _LESSONS = files.PACKAGE / "notebooks" if (files.PACKAGE / "notebooks").is_dir() else files.PACKAGE.parent / "notebooks"
+_PACKAGE = "notebooks/classeval"
 _LONGEST_LIST = 12  # files of one folder that are named one by one
 
 
@@ -23,19 +27,32 @@ def classeval_files() -> dict[str, Path]:
     return code | {f"data/{name}": path for name, path in files.files_under(data).items()}
 
 
-def course_material(assignment: Assignment) -> dict[str, Path]:
-    """What an assignment built on classeval needs to run. The lessons go only with one on their topic or their data."""
+def course_material(assignment: Assignment) -> dict[str, bytes]:
+    """What an assignment built on classeval needs. The package lies beside the notebooks, so it needs no installing.
+
+    The lessons go only with an assignment on their topic or their data.
+    """
+    material = {
+        name: path.read_bytes() for name, path in files.files_under(Path(__file__).with_name("student")).items()
+    }
+    for name, path in classeval_files().items():
+        material[f"{_PACKAGE}/{name.removeprefix('classeval/')}"] = path.read_bytes()
     uses_our_data = any("load_data(" in slot.solved for master in assignment.masters for slot in master.slots)
-    lessons = sorted(_LESSONS.glob("[0-9]*.ipynb")) if assignment.name == HOMEWORK or uses_our_data else []
-    set_up = files.files_under(Path(__file__).with_name("student"))
-    return classeval_files() | set_up | {f"notebooks/{lesson.name}": lesson for lesson in lessons}
+    for lesson in sorted(_LESSONS.glob("[0-9]*.ipynb")) if assignment.name == HOMEWORK or uses_our_data else []:
+        material[f"notebooks/{lesson.name}"] = _without_outputs(lesson)
+    return material
 
 
-def build_handout(student_files: dict[str, bytes], material: dict[str, Path]) -> bytes:
+def _without_outputs(lesson: Path) -> bytes:
+    """A saved output would answer every “Guess first”."""
+    notebook, _ = ClearOutputPreprocessor().preprocess(nbformat.read(lesson, 4), {})
+    return str(nbformat.writes(notebook)).encode()
+
+
+def build_handout(student_files: dict[str, bytes], material: dict[str, bytes]) -> bytes:
     """The zip. With course material, the assignment goes beside the lessons."""
     folder = "notebooks/" if material else ""
-    content = {name: path.read_bytes() for name, path in material.items()}
-    content |= {folder + name: data for name, data in student_files.items()}
+    content = material | {folder + name: data for name, data in student_files.items()}
     handout = io.BytesIO()
     with zipfile.ZipFile(handout, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in sorted(content.items()):
@@ -47,7 +64,7 @@ def contents(handout: Path) -> list[str]:
     """A line for each file in a handout. A crowded folder, such as the package, gets one line."""
     with zipfile.ZipFile(handout) as archive:
         names = archive.namelist()
-    folders = [name.rpartition("/")[0] if not name.startswith("classeval/") else "classeval" for name in names]
+    folders = [_PACKAGE if name.startswith(f"{_PACKAGE}/") else name.rpartition("/")[0] for name in names]
     counts = Counter(folders)
     crowded = {folder for folder in counts if counts[folder] > _LONGEST_LIST} - {"", "notebooks"}
     lines = [

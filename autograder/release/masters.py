@@ -23,6 +23,8 @@ from autograder.errors import AutograderError
 from autograder.model.assignment import Master, Role, Slot
 from autograder.release import prose
 
+_QUIET_STUB = "# YOUR CODE HERE\npass"  # the checks say what is open, so Run All need not stop
+
 
 @dataclass
 class Draft:
@@ -32,7 +34,7 @@ class Draft:
     folder: Path
     originals: list[nbformat.NotebookNode]
     released: nbformat.NotebookNode
-    has_blanks: bool  # its text leaves points or values for the release to fill in
+    has_blanks: bool  # the release fills in points, values or stubs
 
     @property
     def solved(self) -> list[str]:
@@ -67,7 +69,7 @@ def draft_master(course: Course, assignment: str, path: Path, quotes: prose.Quot
         resources = _resources(course, assignment, path.stem) | {
             "metadata": {"path": str(path.parent), "name": path.stem}
         }
-        has_blanks = prose.has_blanks(notebook.cells)
+        has_blanks, has_checks = needs_filling_in(notebook.cells), _has_checks(notebook.cells)
         originals = saved = None
         for step in GenerateAssignment(course.directory, config=course.config).preprocessors:
             if step == settings.FILL_IN:  # it is how nbgrader's own command gets the text from here
@@ -79,7 +81,10 @@ def draft_master(course: Course, assignment: str, path: Path, quotes: prose.Quot
             if issubclass(kind, SaveCells):
                 saved = copy.deepcopy(notebook)
             else:
-                notebook, resources = kind(config=course.config, log=log)(notebook, resources)
+                run = kind(config=course.config, log=log)
+                if isinstance(run, ClearSolutions) and has_checks and "code_stub" not in course.config.ClearSolutions:
+                    run.code_stub = {"python": _QUIET_STUB}
+                notebook, resources = run(notebook, resources)
     if originals is None or saved is None or not len(originals) == len(saved.cells) == len(notebook.cells):
         raise AutograderError("c.GenerateAssignment.preprocessors must keep ClearSolutions, SaveCells and every cell.")
     _drop_leftovers(saved)
@@ -93,6 +98,15 @@ def draft_master(course: Course, assignment: str, path: Path, quotes: prose.Quot
     metadata = {"kernelspec": dict(saved.metadata.get("kernelspec", {"name": "python3", "display_name": "Python 3"}))}
     master = Master(path.stem, metadata | {"language_info": {"name": "python"}}, slots)
     return Draft(master, path.parent, originals, notebook, has_blanks)
+
+
+def needs_filling_in(cells: list[nbformat.NotebookNode]) -> bool:
+    """Whether students get anything but what nbgrader alone would give them."""
+    return prose.has_blanks(cells) or _has_checks(cells)
+
+
+def _has_checks(cells: list[nbformat.NotebookNode]) -> bool:
+    return any(cell.cell_type == "code" and "ce.check" in cell.source for cell in cells)
 
 
 def is_python(notebook: nbformat.NotebookNode) -> bool:

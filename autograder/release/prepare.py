@@ -25,7 +25,7 @@ from autograder.store.folder import load_assignment, save_assignment
 from autograder.store.migration import migrate
 from autograder.store.stored import DamagedFile
 
-_NUMERICAL = ("numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "formulaic", "glum", "matplotlib", "seaborn")
+_NUMERICAL = ("numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "formulaic", "matplotlib", "seaborn")
 _PICKLING = ("cloudpickle", "pyarrow")
 _RELEASE_SETTINGS = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme", "LockCells", "InstantiateTests")
 

@@ -89,6 +89,7 @@ class Reference:
 
             runs = SlipRuns(master, self._rubric, self._runner)
             runs.add_to_key()
+            runs.add_probes()
             problems += runs.problems
             self._assignment.remarks += precision_remarks(master, self._rubric) + runs.remarks
         return problems

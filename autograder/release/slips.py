@@ -1,8 +1,10 @@
 """Run each slip of the marking file on the reference, and add what it gives to the key."""
 
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
+from autograder.judge import probes
 from autograder.judge.key import Reports, parts_of, slips_of, unlike_right, value_for
 from autograder.judge.notebook import reports_in
 from autograder.judge.replay import answers_to, replay_steps
@@ -106,24 +108,37 @@ class SlipRuns:
             for name in dict.fromkeys(listed)
             if name not in shown
         ]
-        for part, slips in zip(parts, key["slips"], strict=True):
-            self._silence_twins(test, part, slips)
+        self._silence_twins(test, parts)
 
-    def _silence_twins(self, test: str, part: Part, slips: list[Json]) -> None:
-        tolerance = part.allowed(plain(value_for(part, self._master.key[test]["reports"])))
+    def _silence_twins(self, test: str, parts: list[Part]) -> None:
+        """Two slips are twins if they spoil the same parts in the same way."""
+        key = self._master.key[test]
+        tolerances = [part.allowed(plain(value_for(part, key["reports"]))) for part in parts]
+        spoilt: dict[tuple[int, int], dict[int, Json]] = defaultdict(dict)  # each slip, part by part
+        for position, slips in enumerate(key["slips"]):
+            for index, slip in enumerate(slips):
+                spoilt[(-1, slip["edit"]) if "edit" in slip else (position, index)][position] = slip
         twins = [
-            (one, other)
-            for one, other in combinations(slips, 2)
-            if one["message"] != other["message"] and matches(one["value"], other["value"], tolerance, part.relative)
+            [*one.values(), *other.values()]
+            for one, other in combinations(spoilt.values(), 2)
+            if one.keys() == other.keys()
+            and all(matches(one[at]["value"], other[at]["value"], tolerances[at], parts[at].relative) for at in one)
         ]
+        twins = [slips for slips in twins if slips[0]["message"] != slips[-1]["message"]]
         self.remarks += [
-            f"The slips “{one['name']}” and “{other['name']}” of {test} cannot be told apart in {part.title}, "
-            "so neither is named there."
-            for one, other in twins
+            f"The slips “{slips[0]['name']}” and “{slips[-1]['name']}” of {test} cannot be told apart, so neither is named."
+            for slips in twins
         ]
-        for pair in twins:
-            for slip in pair:
-                slip.update(name="", message="")
+        for slip in (slip for slips in twins for slip in slips):
+            slip.update(name="", message="")
+
+    def add_probes(self) -> None:
+        """Keep what the reference's functions give on some small inputs that are not graded."""
+        wanted = {test: probes.inputs_for(self._master.key[test]) for test in self._master.replays}
+        wanted = {test: inputs for test, inputs in wanted.items() if inputs}
+        steps = [[*replay_steps(self._master, test, {}), probes.step(inputs)] for test, inputs in wanted.items()]
+        for (test, inputs), outcomes in zip(wanted.items(), self._runner.replay(steps) if steps else [], strict=True):
+            self._master.key[test]["probes"] = probes.usable(inputs, reports_in(outcomes[-1].outputs))
 
 
 def _first_error(outcomes: list[Outcome], reports: Reports) -> str:

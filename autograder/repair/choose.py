@@ -77,11 +77,16 @@ def repair(entries: list[Entry], assignment: Assignment, student: str) -> Repair
         result.originals[f"{master.name}.ipynb"] = chosen.entry.read()
         others = [entry for entry in usable if entry is not chosen.entry]
         beside = _beside(chosen.entry.path.parent, others)
-        result.own_files |= {name: content for name, content in beside.items() if ".ipynb" not in name.lower()}
+        result.own_files |= {name: content for name, content in beside.items() if _is_own_file(name)}
     return result
 
 
 _OTHER_ASSIGNMENT = "is a notebook for a different assignment"
+
+
+def _is_own_file(name: str) -> bool:
+    """Not another notebook, nor the package that the handout puts beside them."""
+    return ".ipynb" not in name.lower() and not name.startswith("classeval/")
 
 
 def _named_notebook(path: PurePosixPath) -> bool:

@@ -2,11 +2,15 @@
 
 import builtins
 import getpass
+import inspect
 import io
+import math
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Callable, Iterator
+from functools import wraps
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -53,6 +57,21 @@ def accommodate(shell: Any, data_files: dict[str, str]) -> None:
     vars(builtins)["input"] = vars(getpass)["getpass"] = _nobody_there
     vars(builtins)["open"] = vars(io)["open"] = shell.user_ns["open"] = _with_course_files(io.open, data_files)
     shell.register_magic_function(_change_folder, "line", "cd")
+    _accept_alpha()
+
+
+def _accept_alpha() -> None:
+    """From its version 1.10, scikit-learn spells LogisticRegression's C as alpha = 1 / C. A student may have that one."""
+    model = getattr(sys.modules.get("sklearn.linear_model"), "LogisticRegression", None)
+    if model is None or "alpha" in inspect.signature(model).parameters:
+        return
+    initialise = model.__init__
+
+    @wraps(initialise)
+    def with_alpha(self: Any, *arguments: Any, alpha: float | None = None, **options: Any) -> None:
+        initialise(self, *arguments, **options | ({} if alpha is None else {"C": 1 / alpha if alpha else math.inf}))
+
+    model.__init__ = with_alpha
 
 
 def _change_folder(line: str) -> None:

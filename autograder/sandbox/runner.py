@@ -54,6 +54,8 @@ for name, attempt in attempts.items():
 open("own file", "w").close()
 """
 
+_SECONDS_FOR_A_TRY = 2
+
 
 def cores() -> int:
     """How many workers can run side by side."""
@@ -166,6 +168,12 @@ class Runner:
         (outcomes,) = self._run([[step for steps in replays for step in steps]], {}, "", limits)
         in_order = iter(outcomes)
         return [list(islice(in_order, len(steps))) for steps in replays]
+
+    def try_out(self, steps: list[Step], own_files: dict[str, bytes]) -> list[Outcome]:
+        """Run variations of a student's code, any of which may never end."""
+        limits = Limits(**self.limits.values() | {"cell_seconds": min(self.limits.cell_seconds, _SECONDS_FOR_A_TRY)})
+        (outcomes,) = self._run([steps], own_files, "", limits)
+        return outcomes
 
     def _own_limits(self) -> Limits:
         limits = Limits(**self.limits.values())

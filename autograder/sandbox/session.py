@@ -38,7 +38,8 @@ class Step:
     imports: str = ""  # a test has these names to itself
     # In a student's run: given the outcomes so far, the stand-ins to offer before this cell.
     stand_ins: Callable[[dict[int, "Outcome"]], list[dict[str, Any]]] = lambda outcomes: []
-    # In a run of the instructor's code alone:
+    is_wanted: Callable[[dict[int, "Outcome"]], bool] = lambda outcomes: True  # if not, it is passed over
+    # In a run whose outcome is no student's score:
     start_over: dict[str, Any] | None = None  # the "kept" and "own" values to have, in place of every variable
     keep: Sequence[str] = ()  # variables to send back after the cell
     quote: Sequence[str] = ()  # expressions to work out after the cell
@@ -108,6 +109,8 @@ class Session:
                     if time.monotonic() >= self._deadline:
                         break
                     try:
+                        if not step.is_wanted(outcomes):
+                            continue
                         if index not in stopped:
                             outcome = self._run_cell(worker, index, step, step.stand_ins(outcomes))
                             if outcome.stopped:
@@ -160,7 +163,8 @@ class Session:
             self._room = self._limits.output_mb * MB
         token = secrets.token_hex(8)
         budgets = {"text_bytes": min(self._room, self._limits.text_kb * 1024), "rich_bytes": self._room // 4}
-        reply = self._send(worker, vars(step) | budgets | {"token": token, "index": index, "stand_ins": stand_ins})
+        fields = {name: value for name, value in vars(step).items() if not callable(value)}
+        reply = self._send(worker, fields | budgets | {"token": token, "index": index, "stand_ins": stand_ins})
         allowed = min(self._limits.cell_seconds, self._deadline - time.monotonic())
         too_slow = (
             f"was stopped after {self._limits.cell_seconds:g} seconds"

@@ -78,6 +78,12 @@ def is_own(cell: Json) -> bool:
     return bool(cell["metadata"].get("nbgrader", {}).get("solution")) or ADDED in cell["metadata"].get("tags", [])
 
 
+def tests_on_stand_ins(cells: list[Json]) -> set[str]:
+    """The nbgrader ids of those whose values may not be what the student saw."""
+    tests = [cell["metadata"] for cell in cells if cell["metadata"].get("autograder", {}).get("on_stand_ins")]
+    return {metadata["nbgrader"]["grade_id"] for metadata in tests}
+
+
 def work_by_question(cells: list[Json]) -> dict[str, list[Json]]:
     """The student's cells behind each grade, by nbgrader id.
 

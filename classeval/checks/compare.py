@@ -23,6 +23,7 @@ class Slip:
     value: Any
     message: str
     credit: float = 0.0  # the share of the points that this slip still earns
+    reread: str = ""  # in place of the question's own section
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ def matches(given: Any, right: Any, tolerance: float, relative: float = 0) -> bo
         return right - allowed <= given <= right + allowed
     if isinstance(right, dict):
         named = {key.lower(): value for key, value in given.items()} if isinstance(given, dict) else {}
-        return all(matches(named.get(key.lower()), value, tolerance, relative) for key, value in right.items())
+        absent = 0 if named else None  # a Counter leaves out what it has not met
+        return all(matches(named.get(key.lower(), absent), value, tolerance, relative) for key, value in right.items())
     if isinstance(given, dict):  # labels on a sequence or on a single number do no harm
         given = list(given.values())
     if isinstance(right, list):

@@ -19,7 +19,7 @@ def as_axes(plot: Any) -> Any:
 
 
 def boxes(plot: Any) -> dict[str, Any]:
-    """Each box's lower and upper quartile, lowest box first; the name under each; and whether the values are labelled."""
+    """Each box's lower and upper quartile, lowest box first; the name under each; and whether both axes say what they are."""
     ax = as_axes(plot)
     in_data = [patch for patch in ax.patches if patch.get_data_transform() == ax.transData]  # not a shaded band
     outlines = [patch.get_patch_transform().transform(patch.get_path().vertices) for patch in in_data]
@@ -42,11 +42,17 @@ def boxes(plot: Any) -> dict[str, Any]:
     classes, values = (ax.xaxis, ax.yaxis) if across == 0 else (ax.yaxis, ax.xaxis)
     ticks = dict(zip(classes.get_ticklocs(), classes.get_ticklabels(), strict=False))
     centres = spans[:, :, across].mean(axis=1) if ticks else []
+    names = [ticks[min(ticks, key=lambda at: abs(at - centre))].get_text() for centre in centres]
     return {
         "quartiles": spans[:, :, 1 - across].tolist(),
-        "names": [ticks[min(ticks, key=lambda at: abs(at - centre))].get_text() for centre in centres],
-        "labelled": bool(values.get_label_text().strip()),
+        "names": names,
+        "labelled": bool(values.get_label_text().strip()) and (are_names(names) or ax.get_legend() is not None),
     }
+
+
+def are_names(names: list[str]) -> bool:
+    """matplotlib numbers boxes from 1 unless it is given their names. 0 and 1 do name classes."""
+    return bool(names) and all(map(str.strip, names)) and sorted(names) != ["1", "2"]
 
 
 def boxes_as_named(drawn: dict[str, Any]) -> list[list[float]]:
@@ -56,19 +62,37 @@ def boxes_as_named(drawn: dict[str, Any]) -> list[list[float]]:
 
 
 def curves(plot: Any) -> dict[str, Any]:
-    """The shape of each ROC-like line but the diagonal, and whether the plot has axis labels and a legend."""
+    """The shape and the name of each ROC-like line, lowest first, and whether the plot has axis labels and a legend."""
     ax = as_axes(plot)
-    shapes = set()
+    legends = [legend for legend in [ax.get_legend(), *ax.figure.legends] if legend]
+    keys = [(line, text) for one in legends for line, text in zip(one.legend_handles, one.get_texts(), strict=False)]
+    names = {}
     for line in ax.lines:
-        x, y = np.asarray(line.get_xydata(), dtype=float).T
+        x, y = np.asarray(line.get_path().vertices, dtype=float).T  # as drawn: a step plot has corners of its own
         x, y = (values / 100 if values.max(initial=0) > 1.5 else values for values in (x, y))  # an axis in percent
         x = 1 - x if ax.xaxis_inverted() else x  # specificity, running from 1 to 0, is the same picture
-        if len(x) > 2 and not np.allclose(x, y):
-            shapes.add(tuple(shape(x, y)))
-    legends = [legend for legend in [ax.get_legend(), *ax.figure.legends] if legend]
+        is_guide = np.allclose(x, y) or np.allclose(x * (1 - y), 0)  # chance, or a perfect classifier
+        if len(line.get_xydata()) > 2 and not is_guide:
+            names[tuple(shape(x, y))] = next((text.get_text() for key, text in keys if _look(key) == _look(line)), "")
+    shapes = sorted(names, key=sum)
     named = any(len(legend.get_texts()) >= len(shapes) for legend in legends)
+    named = named and len(set(map(bool, names.values()))) == 1  # if only some have a name, another line has taken one
     labelled = bool(shapes and named and ax.get_xlabel().strip() and ax.get_ylabel().strip())
-    return {"shapes": sorted(map(list, shapes), key=sum), "labelled": labelled}
+    return {"shapes": list(map(list, shapes)), "names": [names[one] for one in shapes], "labelled": labelled}
+
+
+def _look(line: Any) -> tuple[Any, ...]:
+    from matplotlib.colors import to_hex
+    from matplotlib.lines import Line2D
+
+    return (to_hex(line.get_color()), line.get_linestyle()) if isinstance(line, Line2D) else ()
+
+
+def letters_of(drawn: dict[str, Any]) -> str:
+    """The letters that the legend gives the `curves`, as in "ab"; blank unless it gives each its own."""
+    found = [re.search(r"(?<![a-z])[a-z](?![a-z])", name.lower()) for name in drawn["names"]]
+    letters = "".join(letter[0] for letter in found if letter)
+    return letters if len(set(letters)) == len(found) else ""
 
 
 def shape(x: np.ndarray, y: np.ndarray) -> list[float]:
@@ -79,6 +103,7 @@ def shape(x: np.ndarray, y: np.ndarray) -> list[float]:
 
 
 def points(pair: Any) -> list[list[float]]:
-    """Two sequences, x and y, as their distinct points in order."""
+    """Two sequences, x and y, as their points. One that only repeats the point before it is left out."""
     x, y = pair.values() if isinstance(pair, dict) else pair
-    return np.unique(np.column_stack([x, y]).astype(float).round(9), axis=0).tolist()
+    stacked = np.column_stack([x, y]).astype(float).round(9)
+    return list(stacked[np.append(True, np.diff(stacked, axis=0).any(axis=1))].tolist())

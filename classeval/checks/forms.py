@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from classeval.checks import figures
+from classeval.checks import faults, figures
 from classeval.checks.compare import matches, plain
 from classeval.checks.notebook import look_up
 from classeval.errors import ClassevalError
@@ -15,11 +16,12 @@ from classeval.errors import ClassevalError
 
 @dataclass(frozen=True)
 class Form:
-    """What an answer must look like. `tidy` turns it into what is graded."""
+    """What an answer must look like. `tidy` turns it into what is graded, and `fault` says how a misfit differs."""
 
     description: str
     fits: Callable[[Any], bool]
     tidy: Callable[[Any], Any] = plain
+    fault: Callable[[Any], str] = lambda value: f"You gave a {type(value).__name__}."
 
 
 def _is_number(value: Any) -> bool:
@@ -62,7 +64,8 @@ def sequence(kind: str, length: int | None) -> Form:
         items = _items(value)
         return length in (None, len(items)) and all(map(fits_one, items))
 
-    return Form(f"a sequence of {what}" if length is None else f"a sequence of {length:,} {what}", fits)
+    size = "" if length is None else f"{length:,} "
+    return Form(f"a sequence of {size}{what}", fits, fault=partial(faults.of_numbers, length=length))
 
 
 def curves(count: int) -> Form:
@@ -72,7 +75,8 @@ def curves(count: int) -> Form:
         drawn = figures.curves(plot)
         return len(drawn["shapes"]) == count and drawn["labelled"]
 
-    return Form(f"an Axes with {count} curves drawn as lines, both axis labels and a legend", fits, figures.curves)
+    description = f"an Axes with {count} curves drawn as lines, both axis labels and a legend"
+    return Form(description, fits, figures.curves, partial(faults.of_plot, wanted=count, kind="curves"))
 
 
 def instance(kind: type) -> Form:
@@ -80,10 +84,11 @@ def instance(kind: type) -> Form:
     return Form(f"a {kind.__name__}", lambda value: isinstance(value, kind))
 
 
+_one_number = partial(faults.of_numbers, length=0)
 FORMS = {
-    "count": Form("a whole number", _is_count),
-    "number": Form("one number", _is_number),
-    "proportion": Form("one number between 0 and 1", _is_proportion),
+    "count": Form("a whole number", _is_count, fault=_one_number),
+    "number": Form("one number", _is_number, fault=_one_number),
+    "proportion": Form("one number between 0 and 1", _is_proportion, fault=_one_number),
     "true or false": Form("True or False", lambda value: isinstance(plain(value), bool)),
     "text": Form("a string", lambda value: isinstance(value, str), lambda text: text.strip().casefold()),
     "names": Form("a list of names", _are_names, lambda names: sorted(plain(names))),
@@ -92,7 +97,12 @@ FORMS = {
     "dictionary": Form("a dictionary or a labelled Series", lambda value: isinstance(value, dict | pd.Series)),
     "table": instance(pd.DataFrame),
     "points": Form("two sequences, x and y", lambda pair: bool(figures.points(pair)), figures.points),
-    "boxplot": Form("an Axes with two boxes and a label on the probability axis", _is_boxplot, figures.boxes),
+    "boxplot": Form(
+        "an Axes with two named boxes and a label on the probability axis",
+        _is_boxplot,
+        figures.boxes,
+        partial(faults.of_plot, wanted=2, kind="boxes"),
+    ),
 }
 
 

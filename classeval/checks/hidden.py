@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from classeval.checks.compare import plain
-from classeval.checks.notebook import MISSING, call, look_up, undisturbed
+from classeval.checks.notebook import MISSING, call, is_unwritten, look_up, undisturbed
 
 REPORT_TYPE = "application/vnd.classeval.report+json"
 MAX_REPORT_BYTES = 500_000
@@ -21,6 +21,7 @@ GRADING = os.environ.get("NBGRADER_EXECUTION") == "autograde"
 
 Tidy = Callable[[Any], Any]
 ways_to_call: dict[str, tuple[bool, Tidy]] = {}  # what each function's visible check said: from scratch, and its tidy
+form_faults: dict[str, str] = {}  # what each visible check found wrong with a form
 sample_results: dict[str, Any] = {}  # one of each function's results, so that a stand-in can use the same containers
 
 
@@ -48,8 +49,9 @@ def report_calls(
     checked_from_scratch, checked_tidy = ways_to_call.get(name, (False, plain))
     function, tidy = look_up(name), tidy or checked_tidy
     calls = [call(function, arguments, watch=from_scratch or checked_from_scratch) for arguments in inputs]
+    ways_to_call[name] = from_scratch or checked_from_scratch, tidy
     entry: dict[str, Any] = {"inputs": plain(inputs)}
-    if function is MISSING or all(isinstance(one.error, NotImplementedError) for one in calls):
+    if all(is_unwritten(function, one) for one in calls):
         entry["missing"] = True
     elif library := next((one.ready_made for one in calls if one.ready_made), None):
         entry["ready_made"] = library
@@ -59,6 +61,19 @@ def report_calls(
             entry |= {"error": type(failed.error).__name__, "line": failed.failing_line}
     sample_results[name] = next((one.returned for one in calls if not one.error), None)
     _send(name, entry)
+
+
+def probe(name: str, inputs: Sequence[Sequence[Any]]) -> None:
+    """For the grader, after a test: what a function gives on inputs that are not graded, to show the student one."""
+    tidy = ways_to_call.get(name, (False, plain))[1]
+    calls = [call(look_up(name), arguments, watch=False) for arguments in inputs]
+    results = [
+        {"error": type(one.error).__name__}
+        if one.error
+        else {"shown": _tidied(plain, one.value), "value": _tidied(tidy, one.value)}
+        for one in calls
+    ]
+    _send(name, {"results": results})
 
 
 def _tidied(tidy: Tidy, value: Any) -> Any:
@@ -73,4 +88,4 @@ def _send(name: str, entry: dict[str, Any]) -> None:
     from IPython.display import publish_display_data
 
     if GRADING:
-        publish_display_data({REPORT_TYPE: {name: entry}})
+        publish_display_data({REPORT_TYPE: {name: entry | {"fault": form_faults.get(name, "")}}})

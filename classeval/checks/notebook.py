@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from classeval.checks.compare import plain
+from classeval.checks.shown import is_only_shown
 
 MISSING: Any = object()
 _READY_MADE = ("classeval.roc", "classeval.confusion", "sklearn.metrics", "scipy.stats._mannwhitneyu")
@@ -56,6 +57,7 @@ class Call:
     returned: Any = None  # as the function gave it
     error: BaseException | None = None
     ready_made: str | None = None  # a library function that did the work
+    has_printed: bool = False
 
     @property
     def failing_line(self) -> str:
@@ -63,6 +65,17 @@ class Call:
         frames = traceback.walk_tb(self.error.__traceback__ if self.error else None)
         own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"]
         return (traceback.StackSummary.extract(own[-1:])[0].line or "") if own else ""
+
+
+def is_unwritten(function: Any, result: Call) -> bool:
+    """Whether a function is missing, or is still as it was handed out."""
+    code = getattr(function, "__code__", None)
+    does_nothing = code is not None and not code.co_names and code.co_nlocals == code.co_argcount
+    return (
+        function is MISSING
+        or isinstance(result.error, NotImplementedError)
+        or (does_nothing and result.value is None and not result.error)
+    )
 
 
 def call(function: Callable[..., Any], arguments: Sequence[Any], *, watch: bool) -> Call:
@@ -82,23 +95,29 @@ def call(function: Callable[..., Any], arguments: Sequence[Any], *, watch: bool)
     return attempts[0]
 
 
+def _file_of(function: Any) -> str:
+    return str(getattr(getattr(function, "__code__", None), "co_filename", ""))
+
+
 def _call_once(function: Callable[..., Any], arguments: list[Any], watch: bool) -> Call:
-    used = []
+    used: list[str] = []
 
     def note_ready_made(frame: FrameType, *_: Any) -> None:
         module = frame.f_globals.get("__name__") or ""
         if module.startswith(_READY_MADE) and frame.f_code.co_name not in ("classify", "<module>"):
-            callers = {caller.f_code.co_name for caller, _ in traceback.walk_stack(frame)}
-            if not callers & {"_find_and_load", "_stand_in"}:  # an import, or a stand-in, is not the student's call
+            stack = list(traceback.walk_stack(frame))
+            is_ours = {caller.f_code.co_name for caller, _ in stack} & {"_find_and_load", "_stand_in"}  # or an import
+            own = [(caller, line) for caller, line in stack if caller.f_code.co_filename == _file_of(function)]
+            if not used and not is_ours and not any(is_only_shown(caller.f_code, line) for caller, line in own):
                 used.append(module.partition(".")[0])
 
     previous = sys.gettrace()
-    with undisturbed(), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+    with undisturbed(), redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()):
         sys.settrace(note_ready_made if watch else previous)
         try:
             result = function(*arguments)
             result = list(result) if isinstance(result, Iterator) else result
-            return Call(plain(result), result, ready_made=used[0] if used else None)
+            return Call(plain(result), result, ready_made=used[0] if used else None, has_printed=bool(printed.tell()))
         except (Exception, SystemExit) as error:
             return Call(error=error)
         finally:

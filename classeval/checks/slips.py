@@ -9,27 +9,29 @@ from classeval.confusion import ConfusionMatrix
 from classeval.inputs import Column
 from classeval.roc import roc_auc, roc_curve
 
+# Each says what the student did, and then what to do.
 MESSAGES = {
-    "percent": "That is a percentage. Give a proportion between 0 and 1.",
+    "percent": "You gave a percentage. Give a proportion between 0 and 1.",
     "predicted total": (
         "You divided by a predicted total, or read the table the wrong way round. "
         "Check the labels: this rate starts from the cases that are truly in one class."
     ),
-    "true total": "You divided by a true total. This rate starts from the cases that were predicted to be in one class.",
-    "other class": "That is the rate for the other class. Check which class is the event, and which rate is asked for.",
-    "complement": "That is one minus the rate asked for. Check whether it counts the right calls or the wrong ones.",
-    "grand total": "You divided by all the cases. This rate looks at one class only.",
-    "one correct cell": "You counted only one kind of correct call. There are two.",
-    "mean of rates": "You averaged sensitivity and specificity. That weighs the classes equally; accuracy weighs the cases.",
-    "one half": "One half is what a coin would score. The no-information rate is for the best constant guess.",
-    "smaller class": "That is the share of the smaller class. Which constant guess is right more often?",
-    "predicted class": "That is the share of the larger predicted class. The no-information rate ignores the predictions.",
-    "strict threshold": "A score exactly on the threshold is treated as a non-event. The rule is score ≥ threshold.",
-    "reversed": "That is one minus the AUC: the scores or the classes are reversed. Higher scores should point to the event.",
-    "hard labels": "That is the AUC of yes/no predictions. Use the scores themselves, before any threshold.",
-    "ties ignored": "Tied pairs are getting nothing. What should a pair count for when the two scores are equal?",
-    "ties split": "Tied scores are getting a point each. No threshold can separate them, so they move the curve in one step.",
-    "ties in full": "Tied pairs are counted as correctly ordered. A tie is neither right nor wrong.",
+    "true total": "You divided by a true total. Start from the cases that were predicted to be in one class.",
+    "other class": "You gave the rate for the other class. Check which class is the event, and which rate is asked for.",
+    "complement": "You gave one minus the rate asked for. Check whether it counts the right calls or the wrong ones.",
+    "grand total": "You divided by all the cases. Divide by the one class that this rate is about.",
+    "one correct cell": "You counted only one kind of correct call. Count both.",
+    "mean of rates": "You averaged sensitivity and specificity, which weighs the classes equally. Weigh the cases equally.",
+    "one half": "You gave one half, which a coin would score. Find what the best constant guess scores.",
+    "smaller class": "You gave the share of the smaller class. Ask which constant guess is right more often.",
+    "predicted class": "You gave the share of the larger predicted class. Leave the predictions aside, and use the truth.",
+    "strict threshold": "You left out the scores that are exactly on the threshold. Flag them too: score ≥ threshold.",
+    "reversed": "You got one minus the AUC, so something is reversed. Check that higher scores point to the event.",
+    "hard labels": "You took the AUC of yes/no predictions. Use the scores themselves, before any threshold.",
+    "ties ignored": "You gave tied pairs nothing. Ask what a pair should count for when its two scores are equal.",
+    "ties split": "You gave tied scores a point each. No threshold can separate them, so move the curve in one step.",
+    "ties in full": "You counted tied pairs as correctly ordered. Count a tie as neither right nor wrong.",
+    "out of order": "You have the right points in another order. Go from the highest threshold down to the lowest.",
 }
 
 
@@ -92,9 +94,12 @@ def auc_slips(is_event: Column, score: Column) -> list[Slip]:
     ]
 
 
-def ties_split(given: list[list[list[float]]], right: list[list[list[float]]]) -> Slip | None:
-    """Recognise ROC curves with a point for every case. Which points those are depends on the order of the ties."""
+def of_curves(given: list[list[list[float]]], right: list[list[list[float]]]) -> Slip | None:
+    """Recognise ROC curves with their points out of order, or with a point for every case, whichever tie comes first."""
     pairs = zip(given, right, strict=True)
-    if all(len(drawn) > len(wanted) and drawn[-1] == wanted[-1] for drawn, wanted in pairs):
+    rounded = [[{(round(x, 3), round(y, 3)) for x, y in points} for points in pair] for pair in pairs]
+    if all(drawn == wanted for drawn, wanted in rounded):
+        return slip("out of order", None, credit=0.75)
+    if all(drawn > wanted for drawn, wanted in rounded):
         return slip("ties split", None)
     return None

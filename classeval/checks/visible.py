@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
-from classeval.checks import figures, forms, hidden
+from classeval.checks import faults, forms, hidden, progress
 from classeval.checks.compare import THREE_DECIMALS, matches, plain
 from classeval.checks.forms import FORMS, Form
-from classeval.checks.notebook import MISSING, call, look_up, undisturbed
+from classeval.checks.notebook import MISSING, call, is_unwritten, look_up, undisturbed
 
 _VALUE_UNCHECKED = "Whether it is right is checked only when you hand in."
 
@@ -17,6 +18,7 @@ def check(question: str, /, **answers: str | type) -> None:
 
     A form can also be a class. Such an object is not graded as a whole; a hidden test reports its attributes.
     """
+    faults.asked_for.update(answers)
     for name, wanted in answers.items():
         form = forms.instance(wanted) if isinstance(wanted, type) else forms.form_called(wanted)
         _check_form([name], form, question)
@@ -86,32 +88,53 @@ def example(
     """The function must give `gives` on one small example. `tidy` removes differences that do not matter."""
     function = look_up(name)
     result = call(function, arguments, watch=from_scratch)
-    label, shown = _label(question, name), f"{name}({', '.join(map(repr, arguments))})"
-    if function is MISSING or isinstance(result.error, NotImplementedError):
-        _fail(f"{label}: not attempted yet.")
+    shown, value = f"{name}({', '.join(map(repr, arguments))})", result.value
+    if is_unwritten(function, result):
+        _unset(question, name, faults.of_absence(name) if function is MISSING else faults.of_leftover(function, result))
     elif result.error:
-        _fail(f"{label}: {shown} raised {type(result.error).__name__}: {result.error}\n  at: {result.failing_line}")
+        error = f"{type(result.error).__name__}: {result.error}"
+        _tell(question, name, "wrong form", f"{shown} raised {error}\n  at: {result.failing_line}")
     elif result.ready_made:
-        _fail(f"{label}: wrong form. It calls {result.ready_made}, and this question is from scratch.")
-    elif not _holds(lambda value: matches(tidy(value), tidy(plain(gives)), THREE_DECIMALS), result.value):
-        _fail(f"{label}: wrong form or value. {shown}\n  should give {gives!r}\n  but gives   {result.value!r:.300}")
+        _tell(question, name, "wrong form", f"You call {result.ready_made}, and this question is from scratch.")
+    elif _holds(lambda value: matches(tidy(value), tidy(plain(gives)), THREE_DECIMALS), value):
+        _tell(question, name, "ready", f"works on the small example. Grading also tries {untested}.")
     else:
-        print(f"✓ {label} works on the small example. Grading also tries {untested}.")
+        fault = faults.of_result(result, gives)
+        difference = f"{shown}\n  gives       {value!r:.300}\n  should give {gives!r}"
+        _tell(question, name, "wrong form", fault or f"You get another result on the example. {difference}", fault)
 
 
 def _check_form(names: Sequence[str], form: Form, question: str = "") -> None:
     for name in names:
-        value, label = look_up(name), _label(question, name)
+        value = look_up(name)
         if value is MISSING:
-            _fail(f"{label}: not attempted yet.")
+            _unset(question, name, faults.of_absence(name))
         elif _holds(form.fits, value):
-            print(f"✓ {label} is {form.description}. {_VALUE_UNCHECKED}")
+            _tell(question, name, "ready", f"is {form.description}. {_VALUE_UNCHECKED}")
         else:
-            _fail(f"{label}: wrong form. It should be {form.description}, but it is {_describe(value)}.")
+            fault = f"{_fault_of(value, form)} It should be {form.description}.".strip()
+            _tell(question, name, "wrong form", fault, fault)
 
 
-def _label(question: str, name: str) -> str:
-    return f"{question}. {name}" if question else name
+def _fault_of(value: Any, form: Form) -> str:
+    with undisturbed(), suppress(Exception):
+        return form.fault(value)
+    return ""
+
+
+def _unset(question: str, name: str, why: str) -> None:
+    _tell(question, name, "open", f"not there yet. {why}" if why else "not attempted yet.")
+
+
+def _tell(question: str, name: str, state: progress.State, words: str, fault: str = "") -> None:
+    """`fault` is for the feedback too."""
+    label = f"{question}. {name}" if question else name
+    progress.note(question, name, state)
+    hidden.form_faults[name] = fault
+    if state == "ready":
+        print(f"✓ {label} {words}")
+    else:  # Validate reports a cell that writes to stderr. An exception would stop Run All and the cell's other checks.
+        print(f"✗ {label}: {'wrong form. ' if state == 'wrong form' else ''}{words}", file=sys.stderr)
 
 
 def _holds(test: Callable[[Any], bool], value: Any) -> bool:
@@ -120,15 +143,3 @@ def _holds(test: Callable[[Any], bool], value: Any) -> bool:
             return bool(test(value))
     except Exception:  # the value is the student's, and may be anything at all
         return False
-
-
-def _fail(message: str) -> None:
-    # Validate reports a cell that writes to stderr. An exception would stop Run All and the cell's other checks.
-    print(f"✗ {message}", file=sys.stderr)
-
-
-def _describe(value: Any) -> str:
-    simple = plain(value)
-    if isinstance(simple, list | dict):
-        return f"{type(value).__name__} of length {len(simple):,}: {simple!r:.60} ..."
-    return "missing some of that" if _holds(figures.as_axes, value) else f"{simple!r:.60}"

@@ -2,10 +2,20 @@
 
 from classeval.errors import ClassevalError
 from classeval.exercises import lesson1, lesson2, lesson3, lesson4, lesson5
+from classeval.exercises.captions import CAPTIONS
 from classeval.exercises.cases import MYSTERY_POINTS, mystery_predictors, ten_days
 from classeval.exercises.feedback import Exercise, Feedback
 
-__all__ = ["EXERCISES", "MYSTERY_POINTS", "Exercise", "Feedback", "exercise", "mystery_predictors", "ten_days"]
+__all__ = [
+    "CAPTIONS",
+    "EXERCISES",
+    "MYSTERY_POINTS",
+    "Exercise",
+    "Feedback",
+    "exercise",
+    "mystery_predictors",
+    "ten_days",
+]
 
 EXERCISES = {
     f"{lesson}.{position}": build
@@ -20,7 +30,7 @@ def exercise(number: str) -> Exercise:
     >>> exercise("1.3").check(accuracy=0.81, sensitivity=60)
     Exercise 1.3: 1 of 3 right.
     ✓ accuracy: right. (TP + TN) / all cases = (36 + 126) / 200 = 0.81
-    ✗ sensitivity: not yet. That is a percentage. Give a proportion between 0 and 1.
+    ✗ sensitivity: not yet. You gave a percentage. Give a proportion between 0 and 1.
     ○ specificity: not attempted. Put a number in place of the dots.
     """
     if str(number) not in EXERCISES:

@@ -30,8 +30,8 @@ def point_questions(events: Sequence[float], others: Sequence[float], threshold:
     is_event, scores = _stacked(events, others)
     table = confusion_matrix(is_event, scores, threshold=threshold)
     strict = confusion_matrix(is_event, scores, threshold=np.nextafter(threshold, np.inf))
-    swapped = "The axes are swapped. The false alarms go across and the catches go up."
-    specificity = "That is the specificity. The horizontal axis shows one minus it."
+    swapped = "You swapped the axes. Put the false alarms across and the catches up."
+    specificity = "You gave the specificity. Put one minus it on the horizontal axis."
     x, y = rate_question(table, "false_positive_rate"), rate_question(table, "sensitivity")
     x_slips = [
         slip("strict threshold", strict.false_positive_rate),

@@ -11,6 +11,7 @@ from classeval.errors import ClassevalError
 from classeval.exercises.questions import Choice, Number, Verdict
 
 _MARKS = {"right": "✓", "not yet": "✗", "unreadable": "?", "not attempted": "○"}
+_KEEP_IT = "With this in a variable called problem, answer with"
 _CARD = '<div style="border-left:4px solid {colour};padding:0.3em 1em;max-width:52em;line-height:1.6">{content}</div>'
 
 
@@ -45,12 +46,12 @@ class Exercise:
 
     def __repr__(self) -> str:
         table = "" if self.table is None else self.table.to_string()
-        return "\n\n".join(filter(None, [self.title, self.prompt, table, f"Answer with {self._call()}"]))
+        return "\n\n".join(filter(None, [self.title, self.prompt, table, f"{_KEEP_IT} problem{self._call()}"]))
 
     def _repr_html_(self) -> str:
         table = "" if self.table is None else self.table.to_html(border=0)
         content = f"<p><b>{escape(self.title)}.</b> {escape(self.prompt)}</p>{table}"
-        return _CARD.format(colour="#999", content=f"{content}<p>Answer with <code>{self._call()}</code></p>")
+        return _CARD.format(colour="#999", content=f"{content}<p>{_KEEP_IT} <code>problem{self._call()}</code></p>")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -15,11 +15,11 @@ def _apply_a_rule() -> Key:
     flagged = probability.index[probability >= 0.3]
     slips = [
         slip("strict threshold", (probability > 0.3).sum()),
-        Slip("other side", (probability < 0.3).sum(), "Those are the days below the threshold. Count the others."),
+        Slip("other side", (probability < 0.3).sum(), "You counted the days below the threshold. Count the others."),
         Slip(
             "truth",
             (ten_days()["rain"] == "Yes").sum(),
-            "That is how often it rained. The rule sees only probabilities.",
+            "You gave how often it rained. The rule sees only probabilities.",
         ),
     ]
     source = {
@@ -70,11 +70,13 @@ def _rule_in_hours() -> Key:
     slips = [
         Slip("probability", hours(0.25), "You set the line equal to the probability. The line gives log-odds."),
         Slip("odds", hours(0.25 / 0.75), "You set the line equal to the odds. Take their logarithm first."),
-        Slip("base ten", hours(math.log10(0.25 / 0.75)), "Use the natural logarithm, np.log."),
         Slip(
-            "log probability", hours(math.log(0.25)), "That uses the log of the probability. Turn it into odds first."
+            "base ten",
+            hours(math.log10(0.25 / 0.75)),
+            "You took the logarithm to base 10. Use the natural one, np.log.",
         ),
-        Slip("upside down", hours(math.log(0.75 / 0.25)), "The odds are upside down. They are p / (1 − p)."),
+        Slip("log probability", hours(math.log(0.25)), "You took the log of the probability. Turn it into odds first."),
+        Slip("upside down", hours(math.log(0.75 / 0.25)), "You have the odds upside down. Use p / (1 − p)."),
     ]
     side = {
         "A": "The slope is negative, so less sun means a higher probability of rain.",

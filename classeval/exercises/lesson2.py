@@ -9,13 +9,16 @@ from classeval.exercises.questions import Choice, Key, Number
 
 def _read_the_boxes() -> Key:
     def share(right: float, working: str) -> Number:
-        median = Slip("median", 0.5, "Half would be a cut through the thick line. This cut is at the edge of the box.")
+        median = Slip("median", 0.5, "You cut through the thick line, which gives half. Cut at the edge of the box.")
         return Number(right, working, [slip("complement", 1 - right), median, slip("percent", 100 * right)], 0.03)
 
-    return {
-        "sensitivity": share(0.75, "the share of rainy days to the right of their lower quartile"),
-        "specificity": share(0.25, "the share of dry days to the left of their lower quartile"),
-    }, "A quarter of a class lies to the left of its box. For each class, which side of the cut holds the right calls?"
+    return (
+        {
+            "sensitivity": share(0.75, "the share of rainy days to the right of their lower quartile"),
+            "specificity": share(0.25, "the share of dry days to the left of their lower quartile"),
+        },
+        "A box's left edge is its lower quartile, so a quarter of the class lies to the left of it. For each class, which side of the cut holds the right calls?",
+    )
 
 
 def _name_the_regions() -> Key:
@@ -41,8 +44,8 @@ def _find_a_threshold() -> Key:
     specific = min(c for c, table in tables.items() if table.specificity >= 0.9)
     table = tables[highest]
     slips = [
-        Slip("one step high", highest + 0.01, "Sensitivity has just dropped below the target there. Go back a step."),
-        Slip("one step low", highest - 0.01, "That meets the target, but a higher threshold does too."),
+        Slip("one step high", highest + 0.01, "You went one step past the target. Go back a step."),
+        Slip("one step low", highest - 0.01, "You meet the target, but a higher threshold does too. Go up a step."),
         slip("other class", specific),
     ]
     specificity_slips = [
@@ -68,15 +71,15 @@ def _lower_the_threshold() -> Key:
 
 def _price_the_mistakes() -> Key:
     cost_fp, cost_fn, fp, fn = 3, 17, 40, 10
-    swapped = "The two costs are swapped. Which mistake is a false positive, when the event is rain?"
+    swapped = "You swapped the two costs. Ask which mistake is a false positive, when the event is rain."
     total_slips = [
         Slip("costs swapped", cost_fn * fp + cost_fp * fn, swapped),
-        Slip("unweighted", fp + fn, "That counts the mistakes. Weigh each by its cost."),
+        Slip("unweighted", fp + fn, "You counted the mistakes. Weigh each by its cost."),
     ]
     threshold_slips = [
         Slip("costs swapped", cost_fn / (cost_fp + cost_fn), swapped),
-        Slip("odds", cost_fp / cost_fn, "That is the break-even odds. Turn odds into a probability."),
-        Slip("habit", 0.5, "One half is for mistakes that cost the same."),
+        Slip("odds", cost_fp / cost_fn, "You gave the break-even odds. Turn odds into a probability."),
+        Slip("habit", 0.5, "You gave one half, which is for mistakes that cost the same. Use the two costs."),
         slip("percent", 100 * cost_fp / (cost_fp + cost_fn)),
     ]
     return {

@@ -10,9 +10,9 @@ from classeval.exercises.questions import Choice, Key, Number
 def _place_a_point() -> Key:
     rainy, dry = THIRTEEN_DAYS
     days, distinct = len(rainy + dry), len(set(rainy + dry))
-    one_each = "Days with the same probability cross the threshold together, so they make one point."
+    one_each = "You gave tied days a point each. They cross the threshold together, so count one."
     slips = [
-        Slip("end missing", distinct, "One end is missing. Where is the curve before any day has been flagged?"),
+        Slip("end missing", distinct, "You left out one end. Count the point before any day has been flagged."),
         Slip("ties split", days, one_each),
         Slip("ties split", days + 1, one_each),
     ]

@@ -22,14 +22,14 @@ def _auc_from_u() -> Key:
         slip("reversed", 1 - auc),
         Slip("all pairs", u / (days * (days - 1) / 2), mixed_only),
         Slip("all pairs", u / days**2, mixed_only),
-        Slip("days", u / days, "That divides by the number of days. U counts pairs."),
+        Slip("days", u / days, "You divided by the number of days. Divide by the number of pairs."),
         slip("percent", 100 * auc),
     ]
     meaning = {
-        "A": "That is accuracy, which needs a threshold. AUC has none.",
-        "B": "That is sensitivity, the height of one point on the curve. AUC is the area under all of them.",
+        "A": "You gave accuracy, which needs a threshold. AUC has none.",
+        "B": "You gave sensitivity, the height of one point on the curve. AUC is the area under all of them.",
         "C": "AUC is the chance that a random rainy day outscores a random dry day, with a tie counted as half.",
-        "D": "That is a claim about the size of the probabilities. AUC sees only their order.",
+        "D": "You gave a claim about the size of the probabilities. AUC sees only their order.",
     }
     return {
         "auc": Number(auc, f"U / (n₁ n₀) = {u} / ({rainy} × {dry})", slips),
@@ -66,8 +66,8 @@ def _match_the_curves() -> Key:
 def _below_one_half() -> Key:
     auc = 0.23
     slips = [
-        Slip("unchanged", auc, "Reversing the scores turns every wrongly ordered pair into a rightly ordered one."),
-        Slip("shifted", auc + 0.5, "The curve is not shifted; it is turned about the centre. Think in pairs."),
+        Slip("unchanged", auc, "You left the AUC as it was. Ask what reversing does to each wrongly ordered pair."),
+        Slip("shifted", auc + 0.5, "You shifted the AUC, but the curve is turned about the centre. Think in pairs."),
         slip("percent", 100 * (1 - auc)),
     ]
     cause = {
@@ -84,9 +84,9 @@ def _below_one_half() -> Key:
 def _what_auc_cannot_say() -> Key:
     options = {
         "A": "AUC sees only the order. Dividing every probability by ten would leave it as it is. Ask for a calibration plot.",
-        "B": "That is precision, which depends on the threshold and on how rare rain is. Alice Springs shows that it can be low.",
+        "B": "You gave precision, which depends on the threshold and on how rare rain is. Alice Springs shows that it can be low.",
         "C": "That depends on the threshold. At Alice Springs, a high AUC came with accuracy no better than the NIR.",
-        "D": "That is all that AUC measures: how well the scores rank rainy days above dry ones.",
+        "D": "You gave all that AUC measures: how well the scores rank rainy days above dry ones.",
     }
     return {"answer": Choice("D", options)}, "Which claim would survive if every probability were divided by ten?"
 

@@ -24,9 +24,13 @@ def _average_the_folds() -> Key:
     mean = float((caught / rainy).mean())
     slips = [
         Slip("pooled", caught.sum() / rainy.sum(), "You pooled the folds. Score each fold on its own, then average."),
-        Slip("training folds", in_training.mean(), "Those scores come from the days that each model was fitted on."),
-        Slip("in-sample", in_sample, "That is the in-sample figure. Cross-validation scores held-out days."),
-        Slip("sum", 3 * mean, "That is the sum of the three scores. Divide by the number of folds."),
+        Slip(
+            "training folds",
+            in_training.mean(),
+            "You used the days that each model was fitted on. Use the held-out days.",
+        ),
+        Slip("in-sample", in_sample, "You gave the in-sample figure. Cross-validation scores held-out days."),
+        Slip("sum", 3 * mean, "You gave the sum of the three scores. Divide by the number of folds."),
         slip("complement", 1 - mean),
         slip("percent", 100 * mean),
     ]
@@ -38,7 +42,7 @@ def _average_the_folds() -> Key:
 
 def _choose_the_folds() -> Key:
     schemes = {
-        "A": "Stratifying gives each fold its share of the events, but it still scatters neighbouring days across folds.",
+        "A": "Stratifying gives each fold its share of the events, but it still scatters neighbouring rows across folds.",
         "B": "Blocks keep neighbours together, so little leaks from training to test, but a block may hold no event.",
         "C": "Each training set would lack the very class that it is tested on. Nothing could be learned or scored.",
     }
@@ -55,23 +59,31 @@ def _apply_the_one_se_rule() -> Key:
     best = mean.argmax()
     floor = mean[best] - std_err[best]
     near_best, simplest = penalty[mean >= floor], penalty[mean >= floor].max()
-    not_a_penalty = "That is an AUC. Give the penalty in that column."
+    not_a_penalty = "You gave an AUC. Give the penalty in that column."
     best_slips = [
-        Slip("one standard error", simplest, "That is the other choice. The best penalty simply has the highest mean."),
-        Slip("lowest", penalty[mean.argmin()], "That has the lowest AUC. For AUC, unlike an error, higher is better."),
+        Slip("one standard error", simplest, "You gave the other choice. Take the penalty with the highest mean."),
+        Slip(
+            "lowest",
+            penalty[mean.argmin()],
+            "You took the lowest AUC. Take the highest: for AUC, unlike an error, higher is better.",
+        ),
         Slip("metric", mean[best], not_a_penalty),
     ]
     one_se_slips = [
         Slip(
-            "best penalty", penalty[best], "That is the best penalty. Look for a simpler model that is nearly as good."
+            "best penalty", penalty[best], "You gave the best penalty. Look for a simpler model that is nearly as good."
         ),
-        Slip("wrong end", near_best.min(), "That is the wrong end of the path. Simpler models have larger penalties."),
+        Slip(
+            "wrong end",
+            near_best.min(),
+            "You took the wrong end of the path. Look among the larger penalties, whose models are simpler.",
+        ),
         Slip(
             "own standard error",
             penalty[mean + std_err >= mean[best]].max(),
             "You used each penalty's own standard error. Use the best penalty's, once, to set the floor.",
         ),
-        Slip("metric", floor, "That is the floor. Now find the largest penalty whose mean reaches it."),
+        Slip("metric", floor, "You gave the floor. Now find the largest penalty whose mean reaches it."),
     ]
     working = f"the largest penalty with a mean of at least {floor:.3f} (that is, {mean[best]:.3f} − {std_err[best]})"
     return (

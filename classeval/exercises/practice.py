@@ -34,23 +34,26 @@ _SETTINGS = (
 
 
 def practice_problem(kind: str = "confusion", *, seed: int | None = None) -> Exercise:
-    """A "confusion" or "roc" problem. The same seed gives the same problem; with none, the title shows the one drawn.
+    """A "confusion", "point" or "roc" problem. The same seed gives the same problem; with none, the title shows the one drawn.
 
     >>> list(practice_problem("roc", seed=1).questions)
     ['x', 'y', 'auc']
     """
-    if kind not in ("confusion", "roc"):
-        raise ClassevalError(f'kind must be "confusion" or "roc", not {kind!r}.')
+    if kind not in ("confusion", "point", "roc"):
+        raise ClassevalError(f'kind must be "confusion", "point" or "roc", not {kind!r}.')
     if seed is None:
         seed = random.SystemRandom().randrange(100_000)
     elif not pd.api.types.is_integer(seed):
         raise ClassevalError(f"seed must be a whole number, not {seed!r}.")
     draw = random.Random(f"{kind} {seed}")
     setting, title = draw.choice(_SETTINGS), f"Practice problem {seed}"
-    return (_confusion_problem if kind == "confusion" else _roc_problem)(title, setting, draw)
+    if kind == "confusion":
+        return _confusion_problem(title, setting, draw)
+    return _roc_problem(title, setting, draw, with_auc=kind == "roc")
 
 
 def _confusion_problem(title: str, setting: _Setting, draw: random.Random) -> Exercise:
+    beats_guessing = draw.random() < 0.85  # most real classifiers do
     while True:
         # Now and then the event is the larger class, so that the no-information rate needs thought.
         events, others = sorted([draw.randint(20, 120), draw.randint(60, 400)], reverse=draw.random() < 0.2)
@@ -58,7 +61,7 @@ def _confusion_problem(title: str, setting: _Setting, draw: random.Random) -> Ex
         counts = ConfusionMatrix(tp=tp, fp=others - tn, fn=events - tp, tn=tn)
         rates = ("accuracy", "sensitivity", "specificity", "no_information_rate")
         questions = {rate: rate_question(counts, rate) for rate in rates}
-        if _slips_are_distinct(questions):
+        if (counts.accuracy > counts.no_information_rate) == beats_guessing and _slips_are_distinct(questions):
             break
     labels = [setting.other, setting.event]
     table = counts.to_frame().set_axis([f"predicted {label}" for label in labels])
@@ -72,14 +75,14 @@ def _confusion_problem(title: str, setting: _Setting, draw: random.Random) -> Ex
     return Exercise(title, questions, "Read the labels, and write TP, FP, FN or TN beside each count.", prompt, table)
 
 
-def _roc_problem(title: str, setting: _Setting, draw: random.Random) -> Exercise:
+def _roc_problem(title: str, setting: _Setting, draw: random.Random, *, with_auc: bool) -> Exercise:
     while True:
         tie = draw.randint(5, 15) / 20
         events = sorted([tie, *(draw.randint(4, 19) / 20 for _ in range(draw.randint(3, 5)))], reverse=True)
         others = sorted([tie, *(draw.randint(1, 15) / 20 for _ in range(draw.randint(4, 6)))], reverse=True)
         if min(events + others) == tie or max(events + others) == tie:
             continue  # the threshold must leave cases on both sides, whichever way the tie is read
-        questions = {**point_questions(events, others, tie), "auc": auc_question(events, others)}
+        questions = point_questions(events, others, tie) | ({"auc": auc_question(events, others)} if with_auc else {})
         if _slips_are_distinct(questions):
             break
     cases = [(score, setting.event) for score in events] + [(score, setting.other) for score in others]
@@ -91,7 +94,7 @@ def _roc_problem(title: str, setting: _Setting, draw: random.Random) -> Exercise
     )
     prompt = (
         f"{setting.judge} scored {len(cases)} simulated {setting.cases}. The event is “{setting.event}”. "
-        f"Find the ROC point (x, y) at the threshold {tie:.2f}, and the AUC."
+        f"Find the ROC point (x, y) at the threshold {tie:.2f}{', and the AUC' if with_auc else ''}."
     )
     hint = "Sort each class by score. A score on the threshold is flagged, and a tied pair counts half."
     return Exercise(title, questions, hint, prompt, table)

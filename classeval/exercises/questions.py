@@ -32,13 +32,21 @@ class Number:
         number = _as_number(answer)
         if number is None:
             return Verdict("unreadable", "Give one number, such as 0.25 or 1 / 4, without quotes or a percent sign.")
-        rounded = Slip("rounded", round(self.right, 2), "That is close. Keep three decimals, or type the fraction.")
-        diagnosis = diagnose(number, self.right, [*self.slips, rounded], tolerance=self.tolerance)
+        diagnosis = diagnose(number, self.right, self.slips, tolerance=self.tolerance)
         if diagnosis.right:
             return Verdict("right", self.solution()[0])
         if diagnosis.slip:
             return Verdict("not yet", diagnosis.slip.message)
-        return Verdict("not yet", "That matches none of the usual slips. Open the hint, and check each step.")
+        if self._is_rounded(number):
+            return Verdict(
+                "not yet", "You are close, but rounded too far. Keep three decimals, or type the arithmetic."
+            )
+        return Verdict("not yet", "Your number matches none of the usual slips. Open the hint, and check each step.")
+
+    def _is_rounded(self, number: float) -> bool:
+        """To two figures or more, with a final 5 taken either way."""
+        decimals = next((places for places in range(3) if number == round(number, places)), 3)
+        return abs(number - self.right) <= 0.501 * 10 ** -max(decimals, 1 if abs(number) >= 1 else 2)
 
     def solution(self) -> list[str]:
         """The working and its result."""

@@ -1,12 +1,11 @@
 """One slider that moves a threshold through the scores, the confusion matrix, the rates and the ROC curve together."""
 
+import json
 from collections.abc import Hashable
+from html import escape
 from pathlib import Path
 from typing import Any
 
-import anywidget
-import traitlets
-from IPython.display import display
 from matplotlib.figure import Figure
 
 from classeval.confusion import confusion_matrix
@@ -18,33 +17,28 @@ from classeval.plots.style import picture
 from classeval.roc import roc_curve
 
 _HERE = Path(__file__).parent
-_WIDGET = "application/vnd.jupyter.widget-view+json"
+_NO_SLIDER = "This is a still picture. To get the slider, run the notebook from its top to this cell."
 
 
-class ThresholdExplorer(anywidget.AnyWidget):
-    """`scene` holds every number that the browser will show, so moving the slider never calls Python."""
-
-    _esm = (_HERE / "explorer.js").read_text(encoding="utf-8")
-    _css = (_HERE / "explorer.css").read_text(encoding="utf-8")
-    scene = traitlets.Dict().tag(sync=True)
+class ThresholdExplorer:
+    """`scene` holds every number that the browser will show, so the slider needs no kernel, widget or extension."""
 
     def __init__(self, classes: ScoresByClass, threshold: float) -> None:
-        super().__init__(scene=build_scene(classes, threshold))
-        self._classes = classes
+        self.scene, self._classes = build_scene(classes, threshold), classes
 
     def __repr__(self) -> str:
-        return "Threshold explorer: run this cell in JupyterLab to get the slider."
+        return f"Threshold explorer. {_NO_SLIDER}"
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Wherever its script may run, that takes the still picture's place."""
         still, metadata = self._still()
-        return {**still, _WIDGET: {"version_major": 2, "version_minor": 1, "model_id": self.model_id}}, metadata
-
-    def _ipython_display_(self) -> None:
-        # Two outputs, because JupyterLab does not fall back on a picture when a saved widget's kernel is gone.
-        # The style sheet hides the second while the first is alive.
-        still, metadata = self._repr_mimebundle_()
-        display({_WIDGET: still.pop(_WIDGET), "text/plain": repr(self)}, raw=True)
-        display(still, metadata=metadata, raw=True)
+        style, script = ((_HERE / f"explorer.{kind}").read_text(encoding="utf-8") for kind in ("css", "js"))
+        image = (
+            f'<img src="data:image/png;base64,{still["image/png"]}" alt="{escape(still["text/plain"])}" width="840">'
+        )
+        host = f'<div data-ce-scene="{escape(json.dumps(self.scene))}">{image}<p>{_NO_SLIDER}</p></div>'
+        page = f"<style>{style}</style>{host}<script>{{\n{script}}}</script>"
+        return still | {"text/html": page, "text/plain": f"{still['text/plain']} {_NO_SLIDER}"}, metadata
 
     def _still(self) -> tuple[dict[str, str], dict[str, Any]]:
         classes, threshold = self._classes, self.scene["stops"][self.scene["start"]]["threshold"]

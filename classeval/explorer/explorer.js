@@ -26,16 +26,17 @@ const scale = (low, high, from, to) => (value) => from + ((value - low) / (high 
 
 // Each panel draws its fixed parts once, and returns a function that moves the rest to one stop of the slider.
 
-function distributions(parent, scene) {
-  const [left, right, top, bottom] = [30, 490, 24, 232];
+function distributions(parent, scene, width, height) {
+  const [left, right, top, bottom] = [30, width - 14, 24, height - 60];
   const id = `ce-${Math.random().toString(36).slice(2)}`; // several explorers may share a page
   const label = `Histograms of the scores: truly ${scene.event} above the line, truly ${scene.other} below it`;
-  const chart = svg(parent, "svg", { viewBox: "0 0 504 292", role: "img", "aria-label": label });
-  const x = scale(scene.edges[0], scene.edges.at(-1), left, right);
-  const y = scale(-Math.max(...scene.other_shares), Math.max(...scene.event_shares), bottom, top);
+  const chart = svg(parent, "svg", { width, height, role: "img", "aria-label": label });
+  const x = scale(scene.stops[0].threshold, scene.stops.at(-1).threshold, left, right);
+  const [down, up] = [scene.other_shares, scene.event_shares].map((shares) => Math.max(...shares));
+  const y = scale(-Math.max(down, 0.6 * up), Math.max(up, 0.6 * down), bottom, top); // each side has room for its label
 
   const [below, above] = ["below", "above"].map((side) =>
-    svg(svg(chart, "clipPath", { id: `${id}-${side}` }), "rect", { x: 0, y: 0, width: 504, height: 292 }),
+    svg(svg(chart, "clipPath", { id: `${id}-${side}` }), "rect", { x: 0, y: 0, width, height }),
   );
   for (const [name, sign, rightSide, wrongSide] of [
     ["event", 1, "above", "below"],
@@ -51,15 +52,15 @@ function distributions(parent, scene) {
     const middle = sign > 0 ? (y(0) + top - 20) / 2 : (y(0) + bottom + 20) / 2;
     svg(chart, "text", { transform: `translate(16,${middle}) rotate(-90)` }, `Truly ${scene[name]}`);
   }
-  svg(chart, "path", { d: `M${left},${y(0)}H${right}M${left},254H${right}`, class: "ce-axis" });
-  for (const tick of scene.ticks) svg(chart, "text", { x: x(tick), y: 269 }, tick);
-  svg(chart, "text", { x: (left + right) / 2, y: 287 }, scene.axis);
+  svg(chart, "path", { d: `M${left},${y(0)}H${right}M${left},${height - 38}H${right}`, class: "ce-axis" });
+  for (const tick of scene.ticks) svg(chart, "text", { x: x(tick), y: height - 23 }, tick);
+  svg(chart, "text", { x: (left + right) / 2, y: height - 5 }, scene.axis);
 
   const cut = svg(chart, "g");
-  svg(cut, "path", { d: "M0,4V254", class: "ce-cut" });
-  const corners = [["FN", -7, 16], ["TP", 7, 16], ["TN", -7, 248], ["FP", 7, 248]];
-  for (const [name, dx, height] of corners) {
-    svg(cut, "text", { x: dx, y: height, class: dx < 0 ? "ce-end ce-bold" : "ce-start ce-bold" }, name);
+  svg(cut, "path", { d: `M0,4V${height - 38}`, class: "ce-cut" });
+  const corners = [["FN", -7, 16], ["TP", 7, 16], ["TN", -7, height - 44], ["FP", 7, height - 44]];
+  for (const [name, dx, dy] of corners) {
+    svg(cut, "text", { x: dx, y: dy, class: dx < 0 ? "ce-end ce-bold" : "ce-start ce-bold" }, name);
   }
   return (stop) => {
     const at = x(stop.threshold);
@@ -69,16 +70,17 @@ function distributions(parent, scene) {
   };
 }
 
-function rocCurve(parent, scene) {
-  const chart = svg(parent, "svg", { viewBox: "0 0 308 292", role: "img", "aria-label": "ROC curve, with a dot at the threshold" });
-  const [x, y] = [scale(0, 1, 52, 296), scale(0, 1, 254, 10)];
+function rocCurve(parent, scene, width) {
+  const height = width - 16;
+  const chart = svg(parent, "svg", { width, height, role: "img", "aria-label": "ROC curve, with a dot at the threshold" });
+  const [x, y] = [scale(0, 1, 52, width - 12), scale(0, 1, height - 38, 10)];
   svg(chart, "path", { d: `M${x(0)},${y(0)}H${x(1)}V${y(1)}H${x(0)}Z`, class: "ce-axis" });
   svg(chart, "path", { d: `M${x(0)},${y(0)}L${x(1)},${y(1)}`, class: "ce-axis ce-dotted" });
   for (const tick of [0, 0.5, 1]) {
-    svg(chart, "text", { x: x(tick), y: 269 }, tick);
+    svg(chart, "text", { x: x(tick), y: height - 23 }, tick);
     svg(chart, "text", { x: 45, y: y(tick) + 4, class: "ce-end" }, tick);
   }
-  svg(chart, "text", { x: x(0.5), y: 287 }, "False positive rate (1 − specificity)");
+  svg(chart, "text", { x: x(0.5), y: height - 5 }, "False positive rate");
   svg(chart, "text", { transform: `translate(16,${y(0.5)}) rotate(-90)` }, "Sensitivity");
   svg(chart, "text", { x: x(0.97), y: y(0.04), class: "ce-end ce-bold" }, "ROC curve");
   svg(chart, "polyline", { points: scene.curve.map(([a, b]) => `${x(a)},${y(b)}`).join(" "), class: "ce-curve" });
@@ -117,36 +119,56 @@ function rates(parent) {
   return (stop) => bars.forEach(([name, bar]) => (bar.style.width = `${100 * stop.rates[name]}%`));
 }
 
-function render({ model, el }) {
-  const scene = model.get("scene");
+// Drawn in real pixels, so that text keeps its size. A narrow page gets one column, with the rates right under the slider.
+function layOut(panels, scene, width) {
+  const isWide = width >= 620;
+  const main = isWide ? Math.round(0.62 * width) : width;
+  panels.replaceChildren();
+  panels.style.gridTemplateColumns = isWide ? `${main}px minmax(0, 1fr)` : "minmax(0, 1fr)";
+  const side = isWide ? width - main - 16 : Math.min(width, 280);
+  const movers = [distributions(panels, scene, main, isWide ? side - 16 : 230)];
+  if (isWide) movers.push(rocCurve(panels, scene, side));
+  else movers.push(rates(panels));
+  matrix(panels, scene);
+  movers.push(isWide ? rates(panels) : rocCurve(panels, scene, side));
+  return { movers, main };
+}
+
+function render(host) {
+  const scene = JSON.parse(host.dataset.ceScene);
   const { stops, step } = scene;
-  const root = html(el, "div", { class: "ce-explorer" });
+  host.replaceChildren();
+  const root = html(host, "div", { class: "ce-explorer" });
   const control = html(root, "label", { class: "ce-control" });
   html(html(control, "span", {}, `Predict ${scene.event} at or above c = `), "b", { "data-shows": "threshold" });
-  const slider = html(control, "input", {
-    type: "range",
-    min: stops[0].threshold,
-    max: stops.at(-1).threshold,
-    step,
-    value: stops[scene.start].threshold,
-    "aria-label": "Threshold",
-    "data-lm-suppress-shortcuts": "true", // or JupyterLab takes the arrow keys to change cell
-  });
+  const range = { min: stops[0].threshold, max: stops.at(-1).threshold, step, value: stops[scene.start].threshold };
+  const slider = html(control, "input", { type: "range", ...range, "aria-label": "Threshold" });
   const panels = html(root, "div", { class: "ce-panels" });
-  const movers = [distributions(panels, scene), rocCurve(panels, scene)];
-  matrix(panels, scene);
-  movers.push(rates(panels));
-  const readouts = root.querySelectorAll("[data-shows]");
+  let movers = [];
+  let drawnWidth = 0;
 
   function draw() {
     const stop = stops[Math.round((slider.valueAsNumber - stops[0].threshold) / step)];
     const { text } = stop;
     for (const move of movers) move(stop);
-    for (const readout of readouts) readout.textContent = text[readout.dataset.shows];
+    for (const readout of root.querySelectorAll("[data-shows]")) readout.textContent = text[readout.dataset.shows];
     set(slider, { "aria-valuetext": `${text.threshold}: sensitivity ${text.sensitivity}, specificity ${text.specificity}` });
   }
   slider.addEventListener("input", draw);
-  draw();
+  new ResizeObserver(() => {
+    if (!panels.clientWidth || panels.clientWidth === drawnWidth) return;
+    drawnWidth = panels.clientWidth;
+    const layout = layOut(panels, scene, drawnWidth);
+    movers = layout.movers;
+    control.style.width = `${layout.main}px`;
+    draw();
+  }).observe(root);
+
+  // JupyterLab would take the arrow keys to change cell. It keeps every other key, such as Ctrl+S.
+  const shareKeys = (event) => slider.toggleAttribute("data-lm-suppress-shortcuts", /^(Arrow|Page|Home|End)/.test(event.key));
+  slider.addEventListener("keydown", (event) => event.key === "Escape" && slider.closest("[tabindex]")?.focus());
+  slider.addEventListener("focus", () => window.addEventListener("keydown", shareKeys, true));
+  slider.addEventListener("blur", () => window.removeEventListener("keydown", shareKeys, true));
 }
 
-export default { render };
+for (const host of document.querySelectorAll("[data-ce-scene]")) if (!host.querySelector(".ce-explorer")) render(host);

@@ -12,7 +12,6 @@ from classeval.plots.classes import ScoresByClass
 from classeval.roc import roc_curve
 
 _RATES = ("sensitivity", "specificity", "accuracy", "no_information_rate")
-_BARS = 50
 _CURVE_RESOLUTION = 400  # finer than the pixels that the curve is drawn on
 
 
@@ -21,8 +20,8 @@ def build_scene(classes: ScoresByClass, threshold: float) -> dict[str, Any]:
     thresholds, step, decimals = _slider_stops(classes)
     stops = [_stop(classes, cut, decimals) for cut in thresholds]
     low, high = thresholds[0], thresholds[-1]
-    # Bars begin and end on stops, so that a bar is either side of the cut as often as possible.
-    edges = [*thresholds[: -1 : math.ceil((len(thresholds) - 1) / _BARS)], high]
+    # A bar runs from one stop to the next, so that it is wholly on one side of the cut, as its cases are.
+    edges = thresholds + ([high + step] if classes.scores.max() >= high else [])
     return {
         "event": classes.event_name,
         "other": classes.other_name,

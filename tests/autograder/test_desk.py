@@ -66,7 +66,7 @@ def rewrite(desk, *points, **options):
     rubric = desk.book.rubric(WHY)
     old = [vars(item) for item in rubric.items] + [{"id": "new", "text": "rude", "told": "its tone"}]
     items = [item | {"points": worth} for item, worth in zip(old, points, strict=False)]
-    asked = {"question": WHY, "version": rubric.version, "starts_full": False, "items": items} | options
+    asked = {"question": WHY, "version": rubric.version, "items": items} | options
     saving.save_rubric(desk, saving.Rewriting(**asked))
 
 
@@ -114,6 +114,10 @@ def test_a_change_of_rubric_applies_to_everyone_marked_by_it(desk):
     assert "Deducted:</span> its tone" in export(desk.course.root).page("di")
     with pytest.raises(saving.Refused, match=r"1 answer.* “rude”"):
         rewrite(desk, "1", "1")
+    with pytest.raises(saving.Refused, match="no longer get 1"):
+        rewrite(desk, "0.5", "0.25", "-0.5")
+    with pytest.raises(saving.Refused, match="from full marks"):
+        rewrite(desk, "0", "0", "-0.5")
     with pytest.raises(saving.Refused, match="Someone else"):
         rewrite(desk, "1", "1", "1", version=0)
 

@@ -22,6 +22,7 @@ FED_FORWARD = ["q1b", "q2b", "q2c", "q3b", "q4b", "q5a", "q5b", "q6a", "q6b"]
 FIRST_HANDOUT = Path(__file__).with_name("homework5_of_0_1_0.json")
 AS_TYPED_THEN = {"q3c": WITH_SKLEARN["q3c"].replace("promised_fpr", "0.02")}
 
+PERFECT = "roc_ax.plot([0, 0, 1], [0, 1, 1], label='perfect'); roc_ax.plot([0, 1], [0, 1], label='chance')\n"
 OTHER_RIGHT_ANSWERS = {
     "seaborn-upright": {"q3a": "box_ax = sns.boxplot(x=is_spam, y=probability, notch=True)"},
     "percent-axis": {"q3a": REFERENCE["q3a"].replace("probability[", "100 * probability[")},
@@ -51,6 +52,13 @@ OTHER_RIGHT_ANSWERS = {
         "q3b": "def lowest_safe_threshold(t, s, cs, limit):\n"
         "    return min(c for c in cs if round(1 - rates(**confusion_counts(t, s, c))['specificity'], 3) <= limit)",
     },
+    "guide-lines": {"q5c": REFERENCE["q5c"].replace("roc_ax.legend()", PERFECT + "roc_ax.legend()")},
+    "newer-sklearn": {"q1b": WITH_SKLEARN["q1b"].replace("C=np.inf", "alpha=0")},
+    "counter": {
+        "q2b": "from collections import Counter\ndef confusion_counts(t, s, c):\n"
+        "    return Counter(('tp' if a else 'fp') if b >= c else ('fn' if a else 'tn') for a, b in zip(t, s))"
+    },
+    "compared": {"q5b": REFERENCE["q5b"].replace("    gaps =", "    print(ce.roc_auc(truth, score))\n    gaps =")},
     "averaged-lineplot": {"q5c": WITH_PANDAS["q5c"].replace("estimator=None", "errorbar=None")},
     "reversed-axis": {"q5c": WITH_PANDAS["q5c"].replace("x=fpr", "x=1 - np.array(fpr)") + "\nroc_ax.invert_xaxis()"},
 }
@@ -89,6 +97,7 @@ def graded(released_homework, blank_homework, tmp_path_factory):
         "q5a": REFERENCE["q5a"].replace("return fpr, tpr", "return tpr, fpr"),
         "q5b": "def auc_from_scratch(t, s):\n    return np.trapezoid(*roc_points(np.array(t), np.array(s)))",
     }
+    answers["rising"] = WITH_PANDAS | {"q5a": REFERENCE["q5a"].replace("[::-1]", "")}
     answers["dies"] = WITH_PANDAS | {"q5a": "import os\ndef roc_points(truth, score):\n    os._exit(1)"}
     answers["chatty"] = REFERENCE | {
         "q2b": "seen = []\ndef confusion_counts(t, s, c):\n    print(s); seen.append(s); raise ValueError(s)",
@@ -176,7 +185,12 @@ def test_a_notebook_of_the_first_release_grades_as_before(graded):
 
 @pytest.mark.parametrize(
     ("student", "question"),
-    [*((f"no-{question}", question) for question in FED_FORWARD), ("copied-forward", "q1b"), ("dies", "q5a")],
+    [
+        *((f"no-{question}", question) for question in FED_FORWARD),
+        ("copied-forward", "q1b"),
+        ("dies", "q5a"),
+        ("rising", "q5a"),
+    ],
 )
 def test_later_work_survives_an_earlier_failure(graded, student, question):
     assert lost(graded, student) == {question}
@@ -198,13 +212,15 @@ def test_feedback_shows_own_work_and_nothing_hidden(graded):
     assert graded.page("reference").count("data:image/png") == 2
     page = graded.page("chatty")
     assert "raised ValueError" in page and "Reread Lesson 1" in page
+    page = re.sub(r"For example, .*", "", page)
     for secret in ["0.625", "0.375", "report_calls", "1 point:"]:
         assert secret not in re.sub(r"(?s)<style>.*</style>|base64,[^\"]*", "", page)
     assert not re.search(r"1813|0\.394|12\.16", re.sub(r"base64,[^\"]*", "", graded.page("blank")))
 
 
 def test_each_section_to_reread_exists(graded):
-    for advice in graded.run.published.assignment.reread.values():
+    of_slips = {edit.reread for edits in SLIPS.values() for edit in edits} - {""}
+    for advice in of_slips | set(graded.run.published.assignment.reread.values()):
         number, heading = re.fullmatch(r"Lesson (\d), “(.+)”", advice).groups()
         (lesson,) = ROOT.glob(f"notebooks/0{number}-*.ipynb")
         assert f"## {heading}" in lesson.read_text("utf-8")

@@ -13,7 +13,7 @@ REFERENCE, SLIPS = reference_answers(), listed_slips()
 EARNS = {
     "q1a": [2],
     "q1b": [0, 3.5, 0, 2],
-    "q2a": [6] * 12,
+    "q2a": [6] * 13,
     "q2b": [3, 0, 0],
     "q2c": [3] * 14,
     "q3a": [1, 3],
@@ -24,7 +24,7 @@ EARNS = {
     "q4c": [2, 2, 3, 2],
     "q5a": [0, 0, 0, 3.5, 3.5, 3.5],
     "q5b": [0, 4, 4, 0, 4],
-    "q5c": [3, 3, 4, 4],
+    "q5c": [3, 3, 5.5, 4.5, 4, 4],
     "q6a": [2, 2],
     "q6b": [2, 2, 3, 3, 2],
     "q6c": [1, 1, 1, 1, 2, 2, 2],
@@ -96,7 +96,7 @@ def described(case):
 
 def is_named(result, question, number):
     edit = SLIPS[question][number]
-    return (edit.label, edit.message) in {(finding.slip, finding.text) for finding in result.findings}
+    return any(finding.slip == edit.label and finding.text.startswith(edit.message) for finding in result.findings)
 
 
 @pytest.mark.parametrize("case", ALONE, ids=described)

@@ -391,7 +391,9 @@ def test_a_written_answer_is_shown_whole(quiz, solved_quiz, tmp_path):
     graded = grade(quiz, inbox)
     assert {row["status"] for row in graded.rows.values()} == {"needs_marking"}
     assert re.search(r"(?s)First half.*Second half", graded.page("continued"))
-    assert f'Before. <img src="data:image/png;base64,{photo}" alt="A picture in the text"> After.' in graded.page("colab")
+    assert f'Before. <img src="data:image/png;base64,{photo}" alt="A picture in the text"> After.' in graded.page(
+        "colab"
+    )
     for_marker = graded.autograded("colab").cells[-1]
     assert len(for_marker.source) < 100 and [*for_marker.attachments.values()] == [{"image/png": photo}]
     assert re.findall(r'base64,(\w+=*)"', graded.page("tag") + graded.page("same-name")) == ["T25l", "T25l", "T3RoZXI="]

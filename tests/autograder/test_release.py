@@ -149,14 +149,8 @@ def test_the_handout_holds_no_solution(released_homework):
     with zipfile.ZipFile(released_homework / "results/homework5/handout.zip") as handout:
         names = handout.namelist()
         text = "".join(handout.read(name).decode() for name in names if not name.endswith(".csv"))
-    assert {name.split("/")[0] for name in names} == {
-        "README.md",
-        "classeval",
-        "data",
-        "environment.yml",
-        "notebooks",
-        "pyproject.toml",
-    }
+    assert {name.split("/")[0] for name in names} == {"README.md", "notebooks", "requirements.txt"}
+    assert '"output_type"' not in text
     assert sum(name.endswith(".ipynb") for name in names) == 6
     lines = [line.strip() for answer in reference_answers().values() for line in answer.splitlines()]
     secrets = [json.dumps(line)[1:-1] for line in lines if len(line) > 30 and not line.startswith("def ")]
@@ -167,33 +161,29 @@ def test_the_handout_holds_no_solution(released_homework):
     ] == []
 
 
-def test_a_filled_in_handout_validates_without_the_grader(released_homework, blank_homework, tmp_path):
+# Stands in for a machine that has the four libraries, and nothing of ours.
+ONLY_THE_HANDOUT = """
+import sys
+sys.modules.update(dict.fromkeys(["autograder", "nbgrader", "anywidget", "formulaic"]))
+import os, classeval
+assert classeval.__file__.startswith(os.getcwd())
+"""
+
+
+@pytest.mark.parametrize("name", ["homework5", "02-probability-plots"])
+def test_the_handout_runs_as_soon_as_it_is_unzipped(released_homework, tmp_path, name):
     with zipfile.ZipFile(released_homework / "results/homework5/handout.zip") as handout:
         handout.extractall(tmp_path)
-    answers = reference_answers() | dict.fromkeys(["q2d", "q4d", "q5d", "q6d"], "Words.")
-    answers["q1a"] = f"assert ce.__file__.startswith({str(tmp_path)!r})\n" + answers["q1a"]
-    write_files(tmp_path, {"notebooks/homework5.ipynb": filled_in(blank_homework, answers)})
-    command = [sys.executable, "-m", "nbgrader", "validate", "notebooks/homework5.ipynb"]
-    shown = subprocess.run(
-        command,
-        cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(tmp_path)},
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    assert "Success!" in shown.stdout
+    notebook = filled_in(json.loads((tmp_path / f"notebooks/{name}.ipynb").read_bytes()), reference_answers())
+    cells = ["".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    options = {"cwd": tmp_path / "notebooks", "env": os.environ | {"MPLBACKEND": "agg"}, "capture_output": True}
+    shown = subprocess.run([sys.executable, "-c", "\n".join([ONLY_THE_HANDOUT, *cells])], text=True, **options)
+    assert shown.returncode == 0, shown.stderr
+    assert name != "homework5" or "17 of 17 are ready" in shown.stdout
 
 
 def test_every_list_of_dependencies_agrees():
-    def listed(folder):
-        pip = set(tomllib.loads((folder / "pyproject.toml").read_text())["project"]["dependencies"])
-        conda = set(
-            re.findall(
-                r"- (\S+>=\S+)", (folder / "environment.yml").read_text().replace("matplotlib-base", "matplotlib")
-            )
-        )
-        assert pip <= conda
-        return pip
-
-    assert listed(ROOT / "autograder/release/student") <= listed(ROOT)
+    pip = set(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
+    conda = (ROOT / "environment.yml").read_text().replace("matplotlib-base", "matplotlib")
+    students = set((ROOT / "autograder/release/student/requirements.txt").read_text().split())
+    assert students <= pip <= set(re.findall(r"- (\S+>=\S+)", conda))

@@ -9,7 +9,7 @@ import classeval as ce
 from classeval.exercises.cases import sunshine_days
 
 LESSON = "02-probability-plots.ipynb"
-STILL = ".jp-Cell:has-text('ce.explore_threshold') .jp-RenderedImage img"
+STILL = ".jp-Cell:has-text('ce.explore_threshold') .jp-OutputArea img"
 
 
 def shown(explorer, *names):
@@ -22,8 +22,8 @@ def test_the_explorer_follows_its_slider_without_the_kernel(lab, page):
         "request", lambda request: request.url.startswith((lab.url, "blob:", "data:")) or outside.append(request.url)
     )
     lab.open(page, LESSON)
-    page.locator(STILL).wait_for()
-    assert page.locator(".ce-explorer").count() == 0
+    assert page.locator(STILL).evaluate("picture => picture.naturalWidth") > 0
+    assert page.get_by_text("To get the slider").is_visible() and page.locator(".ce-explorer").count() == 0
 
     lab.command(page, "notebook:run-all-cells")
     explorer, slider = page.locator(".ce-explorer"), page.get_by_role("slider", name="Threshold")
@@ -52,17 +52,31 @@ def test_the_explorer_follows_its_slider_without_the_kernel(lab, page):
     for key, threshold in [("Home", 0), ("ArrowRight", 0.01), ("ArrowUp", 0.02), ("End", 1), ("ArrowLeft", 0.99)]:
         page.keyboard.press(key)
         assert_shows(threshold)
-    for threshold in (0.11, 0.29, 0.5):
+    for threshold in (0.11, 0.75, 0.5):
         slider.fill(str(threshold))
         assert_shows(threshold)
     assert outside == []
 
-    lab.command(page, "docmanager:save")
+    page.keyboard.press("Control+s")
+    page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
     lab.command(page, "kernelmenu:interrupt")
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
     lab.open(page, LESSON)
-    page.locator(STILL).wait_for()
-    assert explorer.count() == 0
+    slider.fill("0.3")  # saved and reopened, it still works
+    assert_shows(0.3)
+
+    page.set_viewport_size({"width": 640, "height": 720})
+    page.wait_for_function("document.querySelector('.ce-panels > svg + .ce-rates')")
+    assert box(explorer, ".ce-rates")["bottom"] - box(explorer, ".ce-control")["top"] < 420
+    assert min(explorer.locator("text").evaluate_all("all => all.map(one => one.getBoundingClientRect().height)")) > 11
+    active = "jupyterapp.shell.currentWidget.content.activeCellIndex"
+    slider.click()
+    before = page.evaluate(active)
+    page.keyboard.press("Escape")
+    page.wait_for_function("document.activeElement.type !== 'range'")
+    slider.focus()
+    page.keyboard.press("Shift+Enter")
+    page.wait_for_function(f"{active} === {before + 1}")
 
 
 def box(explorer, selector):
@@ -79,6 +93,7 @@ def test_labels_stay_text_and_text_follows_the_theme(lab, page):
     lab.open(page, "labels.ipynb")
     lab.command(page, "notebook:run-all-cells")
     explorer = page.locator(".ce-explorer")
+    explorer.locator("svg").first.wait_for()
     assert "Truly <u>wet</u>" in explorer.inner_text() and explorer.locator("i, u").count() == 0
     assert shown(explorer, "threshold", "tp", "fp") == ["3.0", "1", "0"]
 
@@ -91,8 +106,15 @@ def test_labels_stay_text_and_text_follows_the_theme(lab, page):
     assert red_in_the_text() > 200
 
 
-def test_validate_reports_the_blank_homework_as_not_attempted(lab, page):
-    lab.open(page, "homework5.ipynb")
-    page.locator(".jp-NotebookPanel-toolbar").get_by_text("Validate").click()
-    report = page.get_by_role("dialog").inner_text().lower()
-    assert "failed" in report and "not attempted" in report
+def test_the_blank_homework_runs_to_a_list_of_what_is_open(lab, page):
+    notebook = nbformat.read(lab.folder / "homework5.ipynb", 4)
+    answers = {"q1a_answer": "n_spam, spam_share = 5, 0.5", "q4a_answer": "in_sample_auc = '0.9'", "q2d": "Words."}
+    for cell in notebook.cells:
+        cell.source = answers.get(cell.id, cell.source)
+    notebook.cells.insert(5, notebook.cells[5] | {"id": "copied"})
+    nbformat.write(nbformat.from_dict(notebook), lab.folder / "mine.ipynb")
+    lab.open(page, "mine.ipynb")
+    lab.command(page, "notebook:run-all-cells")
+    listed = page.locator(".jp-Cell").last.locator(".jp-OutputArea", has_text="are ready").inner_text()
+    for row in ["✓ 1a  ready", "○ 1b  open", "✓ 2d  ready (written)", "✗ 4a  wrong form", "○ 4d  open", "2 of 21"]:
+        assert row in listed

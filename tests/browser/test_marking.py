@@ -141,17 +141,31 @@ def test_two_markers_and_a_change_of_rubric(page, browser, server):
     press(bo, "f", "Enter")
     expect(bo.locator("#trouble")).to_contain_text(re.compile(r"Now: 0.5 of 1, given by .*Yours: 1 of 1", re.DOTALL))
     assert server.marks() == ["", "", "0.5"]
-    bo.click("#insist")
+    press(bo, "r")
     expect_left(bo, 2)
     press(bo, "e")
     press(bo, *"-0,25", "Tab", *"rude")
     bo.locator("[name=points]").first.fill("0.25")
+    bo.locator("[name=points]").nth(1).fill("0.75")
     press(bo, "Enter")
     expect(bo.locator(".item")).to_have_count(3)
     press(bo, "2", "3", "Enter")
     expect(bo.locator("main")).to_contain_text("Other markers have the last 1")
-    assert server.marks() == ["", "0.25", "0.75"]
+    assert server.marks() == ["", "0.5", "1"]
     bo.close()
+
+
+def test_each_tab_saves_what_it_shows(page, server):
+    begin(page, server.own)
+    other = page.context.new_page()
+    other.goto(page.url)
+    press(other, "f", "c", *"Theirs")
+    press(page, "1", "Enter")
+    expect_left(page, 2)
+    press(other, "Enter")
+    expect(other.locator("#trouble")).to_contain_text("Yours: 1 of 1")
+    expect(other.locator("#comment")).to_have_value("Theirs")
+    assert server.marks() == ["", "", "0.5"] and "Theirs" not in str(export(server.course).pages())
 
 
 def status_of(link, path="", method="GET", **headers):

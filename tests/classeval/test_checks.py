@@ -1,5 +1,9 @@
 """The homework's visible checks, and the comparison that the lessons and the judge share."""
 
+import linecache
+import sys
+from collections import Counter
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -128,3 +132,60 @@ def test_a_check_names_its_question_and_knows_each_form(form, fits, does_not, ca
     shown = capsys.readouterr()
     assert shown.out.startswith("✓ 9z. good is")
     assert "✗ 9z. bad: wrong form" in shown.err and "✗ 9z. absent: not attempted" in shown.err
+
+
+PLOT = "fig, x = plt.subplots()\n"
+EXAMPLE = "check_function('1', 'x', [1], gives={'a': 1, 'b': 0}"
+LIBRARY = "ce.roc_auc([0, 1], [0, 1])"
+
+
+@pytest.mark.parametrize(
+    ("answer", "check", "told"),
+    [
+        ("n_spams = 3", "check('1', n_spam='count'", "You have set n_spams. Rename it n_spam"),
+        ("x = 1 / 0", "check('1', x='count'", "stopped with ZeroDivisionError"),
+        ("raise NotImplementedError()\nx = 1", "check('1', x='count'", "still has the line raise"),
+        ("x = np.full((3, 2), 0.5)", "check('1', x='3 proportions'", "two columns, one for each class"),
+        ("x = np.ones((1, 4))", "check('1', x='number'", "You gave 4 values"),
+        ("x = ce.load_data('spam')", "check('1', x='proportions'", "a whole table, with 58 columns"),
+        ("x = '0.39'", "check('1', x='proportion'", "the text '0.39'"),
+        ("def x(a):\n    print(a)", EXAMPLE, "prints its result, and returns nothing"),
+        ("def x(a):\n    pass", EXAMPLE, "not attempted"),
+        ("def x(a):\n    raise NotImplementedError()\n    return a", EXAMPLE, "still has the line raise"),
+        ("def x(a):\n    return 1, 0", EXAMPLE, "returns a tuple. Return a dictionary"),
+        ("def x(a):\n    return Counter('a')", EXAMPLE, "✓"),
+        (f"def x(a):\n    y = {LIBRARY}\n    print(y)\n    return Counter('a')", EXAMPLE + ", from_scratch=True", "✓"),
+        (
+            f"def x(a):\n    y = {LIBRARY}\n    print(y)\n    return dict(a=y)",
+            EXAMPLE + ", from_scratch=True",
+            "from scratch",
+        ),
+        (PLOT, "check('1', x='boxplot'", "Your Axes is empty"),
+        (PLOT + "x.boxplot([[1, 2], [3, 4]]); x.set_ylabel('p')", "check('1', x='boxplot'", "called '1' and '2'"),
+        (
+            PLOT + "x.boxplot([[1, 2], [3, 4]], tick_labels='a b'.split())",
+            "check('1', x='boxplot'",
+            "axis has no label",
+        ),
+        (PLOT + "x.plot([0, 0.2, 1], [0, 0.7, 1]); x.set_xlabel('x')", "check('1', x='1 curve'", "label on the y axis"),
+    ],
+)
+def test_a_check_names_the_actual_fault(answer, check, told, capsys, monkeypatch):
+    names = {"__name__": "__main__", "ce": ce, "np": np, "plt": plt, "Counter": Counter, "In": [answer, "ce.check"]}
+    monkeypatch.setitem(linecache.cache, "<cell>", (0, None, answer.splitlines(keepends=True), "<cell>"))
+    monkeypatch.setattr(sys, "last_value", None, raising=False)
+    try:
+        exec(compile(answer, "<cell>", "exec"), names)
+    except Exception as error:
+        sys.last_value = error  # as IPython does
+    exec(f"ce.{check})", names)
+    plt.close("all")
+    assert told in "".join(capsys.readouterr())
+
+
+def test_the_summary_says_when_it_cannot_read_the_written_answers(capsys, monkeypatch):
+    monkeypatch.setattr("classeval.checks.progress._checked", {})
+    monkeypatch.setenv("JPY_SESSION_NAME", "moved.ipynb")
+    exec("x = 1\nce.check('1a', x='count')\nce.check('1b', y='count')\nce.summary()", {"ce": ce})
+    shown = capsys.readouterr().out
+    assert "✓ 1a  ready\n○ 1b  open: y" in shown and "leaves out the written answers" in shown

@@ -53,7 +53,7 @@ def test_an_untouched_exercise_folds_away_a_hint_and_a_solution_that_explains_ev
         ("1.3", {"specificity": 90}, "percentage"),
         ("1.5", {"no_information_rate": 0.2}, "smaller class"),
         ("3.1", {"x": 6 / 8}, "specificity"),
-        ("4.1", {"auc": 31 / 40}, "Tied pairs"),
+        ("4.1", {"auc": 31 / 40}, "tied pairs"),
         ("5.2", {"sensitivity": 41 / 80}, "pooled"),
         ("5.2", {"sensitivity": 0.63}, "three decimals"),
         ("5.2", {"sensitivity": 0.111}, "none of the usual slips"),
@@ -92,3 +92,9 @@ def test_text_stays_text_in_html():
     exercise = Exercise("<i>", {"answer": Choice("A", {"A": "<i>", "B": "<i>!"})}, "<i>", "<i>", pd.DataFrame(["<i>"]))
     for page in (exercise._repr_html_(), exercise.check(answer="B")._repr_html_()):
         assert "<i>" not in page and "&lt;i&gt;" in page
+
+
+@pytest.mark.parametrize(("right", "given"), [(6.246, 6.2), (0.625, 0.63), (0.625, 0.62), (0.904, 0.9)])
+def test_a_rounded_answer_is_called_close(right, given):
+    assert "close" in Number(right, "").judge(given).message
+    assert "close" not in Number(right, "").judge(given + 0.1).message

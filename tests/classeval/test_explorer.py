@@ -22,11 +22,12 @@ def test_every_stop_holds_the_counts_of_its_rule(dtype):
         assert list(stop["rates"].values()) == approx([tp / 4, 1 - fp / 6, (tp + 6 - fp) / 10, 0.6])
 
 
-def test_the_bars_right_of_a_cut_add_up_to_its_rates():
-    scene = ce.explore_threshold(*TINY, event="Yes").scene
+def test_the_bars_right_of_every_cut_add_up_to_its_rates():
+    scene = ce.explore_threshold([0, 1, 1, 0, 1], [0, 0.752, 0.75, 0.29, 1]).scene
     points = {stop["threshold"]: stop["point"] for stop in scene["stops"]}
-    for bar, edge in enumerate(scene["edges"]):
-        assert [sum(scene["other_shares"][bar:]), sum(scene["event_shares"][bar:])] == approx(points[edge])
+    for threshold, point in points.items():
+        bar = scene["edges"].index(threshold)
+        assert [sum(scene["other_shares"][bar:]), sum(scene["event_shares"][bar:])] == approx(point)
 
 
 def test_many_scores_make_a_small_scene_with_the_same_curve():
@@ -55,14 +56,10 @@ def test_it_starts_at_the_nearest_stop(threshold, start):
     assert ce.explore_threshold(*TINY, event="Yes", threshold=threshold).scene["start"] == start
 
 
-def test_it_shows_the_widget_and_then_a_described_still(monkeypatch):
-    shown = []
-    monkeypatch.setattr("classeval.explorer.display", lambda data, **options: shown.append(data))
-    explorer = ce.explore_threshold(*TINY, event="Yes", threshold=0.3)
-    explorer._ipython_display_()
-    live, still = shown
-    assert live["application/vnd.jupyter.widget-view+json"]["model_id"] == explorer.model_id
-    assert set(still) == {"image/png", "text/plain"} and "TP 4, FP 3, FN 0, TN 3" in still["text/plain"]
+def test_where_no_script_runs_there_is_a_described_still_and_a_line_on_the_slider():
+    shown, metadata = ce.explore_threshold(*TINY, event="Yes", threshold=0.3)._repr_mimebundle_()
+    assert "TP 4, FP 3, FN 0, TN 3" in metadata["image/png"]["alt"]
+    assert shown["image/png"] in shown["text/html"] and "To get the slider" in shown["text/html"]
 
 
 def test_bad_input_is_explained():

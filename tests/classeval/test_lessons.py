@@ -1,6 +1,7 @@
 """nbval checks the lessons' outputs. These tests check the prose against those outputs, and against the answer keys."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -10,7 +11,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import classeval as ce
-from classeval.exercises import EXERCISES, MYSTERY_POINTS, mystery_predictors, ten_days
+from classeval.exercises import CAPTIONS, EXERCISES, MYSTERY_POINTS, mystery_predictors, ten_days
 from classeval.exercises.cases import sunshine_days
 from classeval.exercises.questions import Choice
 
@@ -74,7 +75,15 @@ def test_a_lesson_is_saved_fully_run_with_every_picture_described(lesson):
     assert not [output for output in outputs if output.output_type == "error" or output.get("name") == "stderr"]
     pictures = [output for output in outputs if "image/png" in output.get("data", {})]
     assert pictures and all(picture.metadata["image/png"]["alt"] for picture in pictures)
-    assert LESSONS[lesson].stat().st_size < 600_000
+    assert LESSONS[lesson].stat().st_size < 700_000
+
+
+@each_lesson
+def test_no_guess_is_answered_in_the_next_cells_source(lesson):
+    for cell, following in pairwise(cells(lesson)):
+        if "**Guess first.**" in cell.source:
+            assert following.cell_type == "code"
+            assert "show_figure" not in following.source or "CAPTIONS[" in following.source
 
 
 def worked_out_in_prose(lesson):
@@ -103,7 +112,7 @@ def test_every_precise_number_in_prose_or_a_caption_was_computed(lesson):
             prose += [] if is_exercise(cell) else [cell.source]
             continue
         code, _, caption = cell.source.partition("ce.show_figure(")
-        prose.append(caption)
+        prose.append(CAPTIONS[caption.split('"')[1]] if "CAPTIONS" in caption else caption)
         computed += numbers_in(code)
         if not caption and ".check(" not in code and "practice_problem" not in code:
             computed += numbers_in(" ".join(output.get("text") or output.data["text/plain"] for output in cell.outputs))

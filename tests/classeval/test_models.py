@@ -1,9 +1,11 @@
+import sys
 from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from scipy.special import expit
 
 import classeval as ce
 
@@ -157,3 +159,43 @@ def test_another_librarys_table_is_named():
     table = type("DataFrame", (), {"__module__": "polars.dataframe.frame", "to_pandas": None})()
     with pytest.raises(ce.ClassevalError, match=r"not a polars DataFrame\. Convert it with \.to_pandas\(\)"):
         ce.fit_logistic("y ~ x", table)
+
+
+def awkward_designs():
+    random = np.random.default_rng(4)
+    x, wide = random.normal(size=(80, 5)), random.normal(size=(25, 200))
+    noisy = x[:, 0] - x[:, 1] + random.normal(size=80) > 0
+    return {
+        "repeated columns": (np.column_stack([x, x[:, :2], -x[:, 0], x[:, 0] + x[:, 1]]), noisy),
+        "nearly repeated": (np.column_stack([x, x[:, 0] + 1e-7 * x[:, 2]]), noisy),
+        "more columns than rows": (wide, wide[:, 0] + random.normal(size=25) > 0),
+        "separation": (x, x[:, 0] > 0),
+        "one event": (x, np.arange(80) == 7),
+        "heavy tails": (random.standard_cauchy(size=(80, 8)) ** 3, noisy),
+        "rare dummies": (np.eye(80)[:, :30], noisy),
+    }
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("penalty", [0.1, 1e-3, 1e-6])
+@pytest.mark.parametrize("name", awkward_designs())
+def test_lasso_meets_its_optimality_conditions(name, penalty):
+    predictors, event = awkward_designs()[name]
+    table = pd.DataFrame(predictors).add_prefix("x").assign(y=event)
+    intercept, *slopes = ce.fit_lasso("y ~ .", table, penalty=penalty).coefficients
+    residual = event - expit(intercept + predictors @ slopes)
+    pull = (predictors - predictors.mean(axis=0)).T @ residual / len(event) / predictors.std(axis=0)
+    kept = np.array(slopes) != 0
+    assert abs(residual.mean()) < 1e-4 * penalty
+    assert pull[kept] == approx(penalty * np.sign(slopes)[kept], rel=1e-4)
+    assert np.abs(pull).max() <= penalty * 1.0001
+
+
+def test_a_sum_of_columns_needs_no_formula_library(days, monkeypatch):
+    wanted = ce.fit_logistic("RainTomorrow ~ I(Sunshine) + I(Rainfall)", days, event="Yes").coefficients.tolist()
+    for module in ("formulaic", "formulaic.errors"):
+        monkeypatch.setitem(sys.modules, module, None)
+    few = days[["RainTomorrow", "Sunshine", "MinTemp", "Rainfall"]]
+    assert ce.fit_logistic("RainTomorrow ~ . - MinTemp", few, event="Yes").coefficients.tolist() == approx(wanted)
+    with pytest.raises(ce.ClassevalError, match="pip install formulaic"):
+        ce.fit_logistic("RainTomorrow ~ np.log(Humidity3pm)", days, event="Yes")

@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 import classeval as ce
 
 pytestmark = pytest.mark.filterwarnings("error")
-SEEDS = range(80)
+SEEDS = range(160)
 
 
 def event_of(problem):
@@ -59,3 +59,14 @@ def test_bad_input_is_explained():
         ce.practice_problem("lasso")
     with pytest.raises(ce.ClassevalError, match="seed must be a whole number"):
         ce.practice_problem(seed=0.5)
+
+
+def test_most_tables_beat_the_no_information_rate():
+    problems = [ce.practice_problem("confusion", seed=seed).questions for seed in SEEDS]
+    beats = [one["accuracy"].right > one["no_information_rate"].right for one in problems]
+    assert 0.75 < sum(beats) / len(beats) < 1
+
+
+def test_lesson_3s_problem_can_be_finished_without_the_auc():
+    problem = ce.practice_problem("point", seed=1)
+    assert problem.check(x=problem.questions["x"].right, y=problem.questions["y"].right).right

@@ -20,7 +20,7 @@ function tell(text) {
 
 function drawStatus() {
   const unsaved = outbox.entries();
-  const elsewhere = unsaved.filter((entry) => entry.key !== panel?.key && !entry.isQueued);
+  const elsewhere = unsaved.filter((entry) => entry.answer !== panel?.answer && !entry.isQueued);
   const status = $("status");
   status.classList.toggle("bad", Boolean(outbox.outage || elsewhere.length));
   if (outbox.outage) {
@@ -55,7 +55,7 @@ async function goTo(address) {
 
 function setUpPage() {
   panel = $("marking") ? new MarkPanel(goTo) : undefined;
-  if (panel) setUpEditor(panel.facts, () => goTo(location.href));
+  if (panel) setUpEditor(panel.facts, afterNewRubric);
   for (const fold of document.querySelectorAll("details.aside")) {
     fold.open = recall(fold.id) ?? fold.open;
     fold.ontoggle = () => remember(fold.id, fold.open);
@@ -66,6 +66,12 @@ function setUpPage() {
   $("publish")?.addEventListener("click", publish);
   ($("work") ?? document.querySelector("main [autofocus]"))?.focus({ preventScroll: true });
   drawStatus();
+}
+
+function afterNewRubric() {
+  remember("done", []); // U must not reach past this, to a mark that the marker has forgotten
+  tell("✓ The rubric is saved. To take that back, edit it again.");
+  goTo(location.href);
 }
 
 function noteSaved(marking, saved, address) {
@@ -122,7 +128,7 @@ function onKey(event) {
   if (!control) return;
   event.preventDefault();
   // A key that is held down, or pressed before the next answer shows, must not mark an answer that nobody has read.
-  if (isMoving || (event.repeat && !control.href) || (panel?.draft?.isQueued && !outbox.outage)) return;
+  if (isMoving || (event.repeat && !control.href) || (outbox.isSending && !outbox.outage)) return;
   if (control.href) goTo(control.href);
   else if (control.matches("textarea, input:not([type=checkbox])")) control.focus();
   else control.click();
@@ -135,9 +141,8 @@ outbox.events.addEventListener("change", () => {
 });
 outbox.events.addEventListener("saved", ({ detail }) => {
   noteSaved(detail.marking, detail.saved, detail.address);
-  if (detail.key !== panel?.key) return;
-  if (detail.isLatest) goTo($("marking").dataset.next);
-  else panel.buildOn(detail.saved);
+  if (detail.marking.id === panel?.draft?.marking.id) goTo($("marking").dataset.next);
+  else if (detail.key === panel?.key) panel.buildOn(detail.saved);
 });
 document.addEventListener("keydown", onKey);
 document.addEventListener("click", (event) => {

@@ -2,7 +2,7 @@
 
 import { post } from "./outbox.js";
 
-export function setUpEditor({ answers, rubric }, whenSaved) {
+export function setUpEditor({ answers, rubric, outOf }, whenSaved) {
   const dialog = document.getElementById("editor");
   const form = dialog.querySelector("form");
   const rows = () => [...form.querySelectorAll("tbody tr")];
@@ -12,12 +12,16 @@ export function setUpEditor({ answers, rubric }, whenSaved) {
   document.getElementById("edit").onclick = () => dialog.showModal();
   document.getElementById("cancel").onclick = () => dialog.close();
 
-  form.oninput = (event) => {
+  function addUp() {
+    const points = rows().map((row) => Number(typed(row, "points").replace(",", ".").replace("−", "-")) || 0);
+    const most = Number(points.reduce((sum, one) => sum + Math.max(one, 0), 0).toFixed(4));
+    const onlyDeducts = !most && points.some((one) => one < 0);
+    form.querySelector("output").textContent = onlyDeducts ? `Deductions count from ${outOf}.` : `The items add up to ${most} of ${outOf}.`;
+  }
+  addUp();
+  form.oninput = () => {
     if (typed(rows().at(-1), "text")) rows().at(-1).after(blank.cloneNode(true));
-    if (event.target.name === "points" && !rubric.items.length) {
-      const points = rows().map((row) => typed(row, "points").trim());
-      form.elements.starts_full.checked = points.filter(Boolean).every((one) => /^[-−]/.test(one)); // deductions alone
-    }
+    addUp();
   };
 
   form.onsubmit = async (event) => {
@@ -28,7 +32,7 @@ export function setUpEditor({ answers, rubric }, whenSaved) {
       text: typed(row, "text"),
       told: typed(row, "told"),
     }));
-    const asked = { question: answers[0].question, version: rubric.version, starts_full: form.elements.starts_full.checked, items };
+    const asked = { question: answers[0].question, version: rubric.version, items };
     const reply = await post("rubric", asked).catch((error) => ({ refusal: `Not saved: ${error.message}.` }));
     if (reply.refusal) form.querySelector("[role=alert]").textContent = reply.refusal;
     else whenSaved();

@@ -10,15 +10,14 @@ export class MarkPanel {
     this.facts = JSON.parse($("facts").textContent);
     this.goOn = goOn;
     this.boxes = [...document.getElementsByName("item")];
-    this.key = `${this.facts.answers[0].question} ${this.facts.answers[0].student}`;
+    this.answer = `${this.facts.answers[0].question} ${this.facts.answers[0].student}`;
+    // What Enter saves is what this page shows, so the draft is its own. Another tab may have another for this answer.
+    this.key = crypto.randomUUID();
+    this.draft = outbox.entries().find((entry) => entry.answer === this.answer);
     this.standing = $("standing").textContent;
     this.listen();
     this.draw();
     this.offer();
-  }
-
-  get draft() {
-    return outbox.find(this.key);
   }
 
   get mark() {
@@ -31,7 +30,7 @@ export class MarkPanel {
     for (const box of this.boxes) box.onchange = () => this.give({ items: ticked() });
     $("full").onclick = () => this.give(fullMarks ? { items: fullMarks } : { score: String(outOf) });
     $("none").onclick = () => this.give(rubric.items.length && !rubric.starts_full ? { items: [] } : { score: "0" });
-    $("keep")?.addEventListener("click", () => this.give({ accept: true }));
+    $("keep")?.addEventListener("click", () => this.keepAutomatic());
     $("also")?.addEventListener("change", () => this.change({}));
     $("score").oninput = () => this.give({ score: $("score").value });
     $("comment").oninput = () => {
@@ -42,9 +41,16 @@ export class MarkPanel {
     $("save").onclick = () => this.save();
     $("insist").onclick = () => this.insist();
     $("discard").onclick = () => {
-      outbox.drop(this.key);
+      outbox.drop(this.draft.key);
       this.goOn(location.href);
     };
+  }
+
+  // The comment on an override would not fit once that is taken back.
+  keepAutomatic() {
+    const saved = this.facts.mark;
+    const isOutdated = !saved.accept && !this.facts.isPending && this.mark.comment === saved.comment;
+    this.give({ accept: true, ...(isOutdated ? { comment: "" } : {}) });
   }
 
   // Ticks, a typed score and the automatic one exclude each other.
@@ -57,12 +63,16 @@ export class MarkPanel {
     const first = this.draft?.marking.answers[0] ?? own; // as it was when the draft began, so that a later mark is noticed
     const answers = [first, ...($("also")?.checked ? like : [])];
     const marking = { ...this.mark, answers, ...changes, id: crypto.randomUUID() };
-    outbox.keep({ key: this.key, address: location.href, marking, isQueued });
+    const before = this.draft;
+    this.draft = { key: this.key, answer: this.answer, address: location.href, marking, isQueued };
+    outbox.keep(this.draft);
+    if (before && before.key !== this.key) outbox.drop(before.key);
   }
 
   save(changes = {}) {
     if (!this.draft && !this.facts.isPending) return this.goOn($("marking").dataset.next);
-    if (!this.draft?.isQueued) this.change(changes, true);
+    if (this.draft?.isQueued) outbox.keep(this.draft);
+    else this.change(changes, true);
     outbox.send();
   }
 
@@ -87,12 +97,14 @@ export class MarkPanel {
   }
 
   draw() {
+    const stored = this.draft && outbox.find(this.draft.key);
+    if (stored && stored.marking.id === this.draft.marking.id) this.draft = stored; // with the desk's reply to it
     const { mark, draft } = this;
     for (const box of this.boxes) box.checked = Boolean(mark.items?.includes(box.value));
     for (const name of ["score", "comment"]) if ($(name).value !== mark[name]) $(name).value = mark[name];
     if ($("also")) $("also").checked = mark.answers?.length > 1;
     $("total").textContent = `${this.total()} of ${this.facts.outOf}`;
-    $("standing").textContent = draft ? `Not saved${draft.isQueued ? " yet" : ": press Enter"}` : this.standing;
+    $("standing").textContent = draft ? `Not saved${draft.isQueued ? " yet" : draft.trouble ? "" : ": press Enter"}` : this.standing;
     $("standing").classList.toggle("bad", Boolean(draft));
     $("discard").hidden = !draft;
     $("trouble").hidden = !draft?.trouble;
@@ -101,7 +113,7 @@ export class MarkPanel {
   }
 
   explain({ refusal, theirs, revision }) {
-    const what = revision === null ? "This answer has been graded again, so discard yours and look again" : "This has been marked meanwhile";
+    const what = revision === null ? "This has been graded again. Press X to look afresh" : "This has been marked meanwhile. X keeps that mark";
     return refusal ?? `${what}. Nothing was overwritten.\nNow: ${theirs}\nYours: ${this.total()} of ${this.facts.outOf}, as shown here`;
   }
 

@@ -3,7 +3,7 @@
 
 export const prefix = `desk ${location.pathname.split("/")[1]} `;
 const RETRY_MS = 1500;
-let isSending = false;
+export let isSending = false;
 let retry;
 
 export const events = new EventTarget(); // "change"; and "saved", whose detail is the entry
@@ -61,7 +61,7 @@ function settle(entry, reply) {
   const isLatest = find(entry.key)?.marking.id === entry.marking.id; // the marker may have changed it since
   if (reply.status === 200) {
     if (isLatest) drop(entry.key);
-    events.dispatchEvent(new CustomEvent("saved", { detail: { ...entry, saved: reply.saved, isLatest } }));
+    events.dispatchEvent(new CustomEvent("saved", { detail: { ...entry, saved: reply.saved } }));
   } else if (isLatest) {
     keep({ ...entry, isQueued: false, trouble: reply });
   }
