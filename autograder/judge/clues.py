@@ -38,6 +38,13 @@ def unused(code: str, reference: str, prompt: str, givens: set[str]) -> str:
     return ""
 
 
+def unused_column(code: str, reference: str, given_code: str) -> str:
+    """One that a given cell adds to a table for the purpose."""
+    added = re.findall(r"""(?m)^\w+\[["'](\w+)["']\] =""", given_code)
+    missing = [column for column in added if column in pycode.words(reference) - pycode.words(code)]
+    return f"Your code never uses the given column {_listed(missing)}. Check what you used instead." if missing else ""
+
+
 def _functions(code: str) -> list[ast.FunctionDef]:
     return [one for one in pycode.statements(code) or () if isinstance(one, ast.FunctionDef)]
 

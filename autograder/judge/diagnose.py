@@ -44,6 +44,9 @@ class Diagnoser:
     def __init__(self, master: Master, rubric: dict[str, Question], runner: Runner) -> None:
         self._master, self._runner = master, runner
         self._parts = {test: parts_of(rubric.get(test, Question()), key["reports"]) for test, key in master.key.items()}
+        self._given_code = "\n".join(
+            slot.solved for slot in master.slots if (slot.role, slot.kind) == ("locked", "code")
+        )
         self._asked_for = {variable_of(name) for key in master.key.values() for name in key["reports"]}
 
     def diagnose(
@@ -90,21 +93,21 @@ class Diagnoser:
             *(pycode.imported_names(slot.solved) for slot in self._master.slots if slot.kind == "code")
         )
         givens = self._known(case.test) - libraries
-        changes = Changes(case.code, reference, givens)
+        changes = Changes(case.code, reference, givens, case.prompt)
         slipped = {finding.name for finding in findings if finding.slip}
         vague = {finding.name for finding in findings if finding.is_vague}
         # Another mistake can give a listed slip's value by chance. An option that differs from the reference's shows that.
         names, candidates = (vague, changes.every()) if vague else (slipped, changes.about_options() if slipped else [])
         mended, examples = self._try(case, names, candidates, files) if files is not None else ({}, [])
         clue = clues.unused(case.code, reference, case.prompt, givens - self._made_another_way(case.code, reference))
+        clue = clue or clues.unused_column(case.code, reference, self._given_code)
         improved = [self._improved(case, finding, mended.get(finding.name, ""), clue) for finding in findings]
         case.verdict.findings = improved + examples
 
     def _made_another_way(self, code: str, reference: str) -> set[str]:
         """The given names that come from others, which the student uses in their place."""
         instead = pycode.inputs_of(code) - pycode.inputs_of(reference)
-        given = [slot.solved for slot in self._master.slots if (slot.role, slot.kind) == ("locked", "code")]
-        statements = [statement for source in given for statement in pycode.statements(source) or ()]
+        statements = pycode.statements(self._given_code) or ()
         return set().union(
             *(pycode.bound_by(one) for one in statements if pycode.needed_by(one) <= instead and pycode.needed_by(one))
         )
@@ -152,6 +155,11 @@ class Diagnoser:
         )
 
 
+def _is_round(value: object) -> bool:
+    """Such a value, as one from a list of choices is, can come right by chance."""
+    return isinstance(value, int | float) and value == round(value, 4)
+
+
 def _is_own_code(cell: Placed) -> bool:
     return cell.kind == "code" and not (cell.is_given or cell.is_test or cell.is_blank)
 
@@ -181,8 +189,10 @@ class _Search:
             self._right_before = self._right(outcomes[1])
         while (index := 4 + 2 * self._read) in outcomes:
             right = set() if outcomes[index - 1].error else self._right(outcomes[index])
-            for name in (right - self._right_before) & self._names if right >= self._right_before else ():
-                self.mended.setdefault(name, self.candidates[self._read].words)
+            wanted = self._names - self._right_before
+            for name in right & wanted if right >= self._right_before else ():
+                if right >= wanted or not _is_round(self._key[name]["value"]):
+                    self.mended.setdefault(name, self.candidates[self._read].words)
             self._read += 1
         goes_on = bool(self._names - self._right_before - self.mended.keys()) and time.monotonic() < self._deadline
         if goes_on:

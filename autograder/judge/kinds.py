@@ -32,6 +32,7 @@ def general_slip(given: Any, right: Any, tolerance: float) -> Slip | None:
         kinds.append(
             ("sign", "You have the right size and the wrong sign. Check which way round you take it.", np.negative)
         )
+        kinds.append(("squared", "You gave the square of the value. Take a square root.", np.sqrt))
         fitting = [kind for kind in kinds if matches(kind[2](theirs).tolist(), ours.tolist(), tolerance)]
     return Slip(fitting[0][0], None, fitting[0][1]) if len(fitting) == 1 else None
 

@@ -24,6 +24,13 @@ _FAMILIES = [
     ["any", "all"],
     ["loc", "iloc"],
 ]
+# Options of the course's libraries that are easily left at a default which does not suit.
+_FORGOTTEN = {
+    "cross_val_score": "scoring='roc_auc'",
+    "cross_validate": "scoring='roc_auc'",
+    "std": "ddof=1",
+    "var": "ddof=1",
+}
 _LONGEST_QUOTE = 70
 _ABOUT_LOOKS = {"figsize", "label", "color", "title", "xlabel", "ylabel", "linestyle"}
 
@@ -48,15 +55,16 @@ class Candidate:
 class Changes:
     """For one answer. The reference's code suggests the names, values and options that may be missing."""
 
-    def __init__(self, code: str, reference: str, known: set[str]) -> None:
+    def __init__(self, code: str, reference: str, known: set[str], prompt: str) -> None:
         """`known` are the notebook's variables."""
+        self._asked = _unique(re.findall(r"(?<![\w.])\d*\.\d+", prompt))
         self._code, self._nodes, self._theirs = code, _nodes_of(code), _nodes_of(reference)
         self._lines = code.encode().split(b"\n")
         arguments = {node.arg for node in self._nodes if isinstance(node, ast.arg)}
         self._own = arguments | {node.id for node in self._of(ast.Name) if isinstance(node.ctx, ast.Store)}
         self._known = known | self._own
         read = {node.id for node in self._of(ast.Name) if isinstance(node.ctx, ast.Load)}
-        self._needed = _unique(node.id for node in self._of(ast.Name, self._theirs) if node.id in known | arguments)
+        self._needed = _unique(node.id for node in self._of(ast.Name, self._theirs) if node.id in known | self._own)
         self._idle = [name for name in self._needed if name not in read]
 
     def about_options(self) -> list[Candidate]:
@@ -149,6 +157,17 @@ class Changes:
                 yield from (
                     Change(node, name, "You used {}, where the question needs another variable") for name in self._idle
                 )
+                formulas = [one.value for one in self._of(ast.Constant, self._theirs) if "~" in str(one.value)]
+                for value in [*self._asked, *map(repr, formulas)] if node.id not in self._own else []:
+                    yield Change(node, value, "You used {}, where the question asks for something else")
+        for call in self._of(ast.Call):
+            options = [
+                f"{name.split('_')[-1]}={name}" for name in self._idle if "_" in name
+            ]  # threshold=chosen_threshold
+            for option in options + list(filter(None, [_FORGOTTEN.get(_called(call))])):
+                if _called(call) in _FORGOTTEN or ast.unparse(call.func).startswith("ce."):
+                    added = f"{ast.unparse(call)[:-1]}{', ' * bool(call.args or call.keywords)}{option})"
+                    yield Change(call, added, f"You left `{option.partition('=')[0]}=` at its default")
         values, ours = ([node.value for node in self._of(ast.Constant, nodes)] for nodes in (self._theirs, None))
         for node in (one for one in self._of(ast.Constant) if one.value not in values):
             if not isinstance(node.value, str):

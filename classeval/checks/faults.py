@@ -69,7 +69,8 @@ def of_numbers(value: Any, length: int | None) -> str:
     if not isinstance(simple, list | dict):
         return _of_single(value, length)
     if length == 0:
-        return f"You gave {np.size(list(simple.values()) if isinstance(simple, dict) else simple):,} values. Pick the one asked for."
+        count = len(simple) if isinstance(simple, dict) else np.size(simple)
+        return f"You gave {count:,} values. Pick the one asked for."
     if np.ndim(value) == 2 and np.shape(value)[1] == 2:
         return "You gave two columns, one for each class. Keep the event's column, as in [:, 1]."
     if length and len(simple) != length:
@@ -102,8 +103,10 @@ def of_plot(plot: Any, wanted: int, kind: str) -> str:
         return "Your Axes is empty: the plot went somewhere else. Draw on it, or pass it to the plot as ax=."
     drawn = figures.boxes(ax)["quartiles"] if kind == "boxes" else figures.curves(ax)["shapes"]
     if len(drawn) != wanted:
-        how = "Draw a boxplot for each class." if kind == "boxes" else "Draw each as a line through all of its points."
-        return f"Your plot has {len(drawn)} {kind}, and should have {wanted}. {how}"
+        how = "Draw a boxplot for each class." if kind == "boxes" else "Draw each as a line, from its own data."
+        return f"Your plot should have {wanted} different {kind}, and has {len(drawn)}. {how}"
+    if kind == "curves" and figures.curves(ax)["steps"]:
+        return "You drew steps, which show a tie as a corner that no threshold reaches. Join the points with straight lines."
     unlabelled = [name for name, label in [("x", ax.get_xlabel()), ("y", ax.get_ylabel())] if not label.strip()]
     if kind == "curves":
         missing = [f"a label on the {name} axis" for name in unlabelled] or ["a legend that names each curve"]

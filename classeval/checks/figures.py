@@ -78,7 +78,13 @@ def curves(plot: Any) -> dict[str, Any]:
     named = any(len(legend.get_texts()) >= len(shapes) for legend in legends)
     named = named and len(set(map(bool, names.values()))) == 1  # if only some have a name, another line has taken one
     labelled = bool(shapes and named and ax.get_xlabel().strip() and ax.get_ylabel().strip())
-    return {"shapes": list(map(list, shapes)), "names": [names[one] for one in shapes], "labelled": labelled}
+    steps = any(line.get_drawstyle().startswith("steps") for line in ax.lines)
+    return {
+        "shapes": list(map(list, shapes)),
+        "names": list(map(names.get, shapes)),
+        "labelled": labelled,
+        "steps": steps,
+    }
 
 
 def _look(line: Any) -> tuple[Any, ...]:

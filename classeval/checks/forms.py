@@ -73,7 +73,7 @@ def curves(count: int) -> Form:
 
     def fits(plot: Any) -> bool:
         drawn = figures.curves(plot)
-        return len(drawn["shapes"]) == count and drawn["labelled"]
+        return len(drawn["shapes"]) == count and drawn["labelled"] and not drawn["steps"]
 
     description = f"an Axes with {count} curves drawn as lines, both axis labels and a legend"
     return Form(description, fits, figures.curves, partial(faults.of_plot, wanted=count, kind="curves"))

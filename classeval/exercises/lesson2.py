@@ -9,15 +9,21 @@ from classeval.exercises.questions import Choice, Key, Number
 
 def _read_the_boxes() -> Key:
     def share(right: float, working: str) -> Number:
-        median = Slip("median", 0.5, "You cut through the thick line, which gives half. Cut at the edge of the box.")
-        return Number(right, working, [slip("complement", 1 - right), median, slip("percent", 100 * right)], 0.03)
+        median = Slip(
+            "median", 0.5, "You cut at the median, which gives half. The box's left edge is the lower quartile."
+        )
+        other = Slip(
+            "other edge", 1 - right, "You took the other edge of the box, or the other side of the cut. Check both."
+        )
+        whisker = Slip("whisker", round(right), "You cut at the end of the whisker. Cut at the edge of the box itself.")
+        return Number(right, working, [other, median, whisker, slip("percent", 100 * right)], 0.03)
 
     return (
         {
             "sensitivity": share(0.75, "the share of rainy days to the right of their lower quartile"),
             "specificity": share(0.25, "the share of dry days to the left of their lower quartile"),
         },
-        "A box's left edge is its lower quartile, so a quarter of the class lies to the left of it. For each class, which side of the cut holds the right calls?",
+        "A quarter of a class lies to the left of its box. For each class, which side of the cut holds the right calls?",
     )
 
 

@@ -26,10 +26,10 @@ def _auc_from_u() -> Key:
         slip("percent", 100 * auc),
     ]
     meaning = {
-        "A": "You gave accuracy, which needs a threshold. AUC has none.",
-        "B": "You gave sensitivity, the height of one point on the curve. AUC is the area under all of them.",
+        "A": "That is accuracy, which needs a threshold. AUC has none.",
+        "B": "That is sensitivity, the height of one point on the curve. AUC is the area under all of them.",
         "C": "AUC is the chance that a random rainy day outscores a random dry day, with a tie counted as half.",
-        "D": "You gave a claim about the size of the probabilities. AUC sees only their order.",
+        "D": "That is a claim about the size of the probabilities. AUC sees only their order.",
     }
     return {
         "auc": Number(auc, f"U / (n₁ n₀) = {u} / ({rainy} × {dry})", slips),
@@ -84,9 +84,9 @@ def _below_one_half() -> Key:
 def _what_auc_cannot_say() -> Key:
     options = {
         "A": "AUC sees only the order. Dividing every probability by ten would leave it as it is. Ask for a calibration plot.",
-        "B": "You gave precision, which depends on the threshold and on how rare rain is. Alice Springs shows that it can be low.",
+        "B": "That is precision, which depends on the threshold and on how rare rain is. Alice Springs shows that it can be low.",
         "C": "That depends on the threshold. At Alice Springs, a high AUC came with accuracy no better than the NIR.",
-        "D": "You gave all that AUC measures: how well the scores rank rainy days above dry ones.",
+        "D": "That is all that AUC measures: how well the scores rank rainy days above dry ones.",
     }
     return {"answer": Choice("D", options)}, "Which claim would survive if every probability were divided by ten?"
 

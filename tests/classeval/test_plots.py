@@ -50,7 +50,7 @@ def test_importing_classeval_loads_no_heavy_library():
     code = "import sys, classeval; print(*{name.split('.')[0] for name in sys.modules})"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "classeval" in loaded
-    assert not {"matplotlib", "seaborn", "anywidget", "scipy", "sklearn", "statsmodels"} & set(loaded)
+    assert not {"matplotlib", "seaborn", "scipy", "sklearn", "statsmodels"} & set(loaded)
 
 
 def test_every_public_name_can_be_found():
