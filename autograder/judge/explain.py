@@ -1,5 +1,6 @@
 """Say what a student's own code ran into, without passing on anything from a hidden test."""
 
+import ast
 import builtins
 import re
 from functools import cached_property
@@ -64,10 +65,18 @@ class Explainer:
     def _masked(self, text: str) -> str:
         """Student code can carry hidden values into a later message, so hide what the student could not have seen."""
         seen, hidden = self._vocabulary
-        return re.sub(
-            r"\w+",
-            lambda word: "…" if word[0] in hidden - seen else word[0],
-            text,
+        unseen = pycode.words(text) - seen
+        secret = {word for word in unseen if word in hidden or (word[0].isdigit() and self._can_carry_values)}
+        return re.sub(r"\w+", lambda word: "…" if word[0] in secret else word[0], text)
+
+    @cached_property
+    def _can_carry_values(self) -> bool:
+        """Whether the student has a class, or a function that alters something outside itself."""
+        own = [cell.source for cell in self._cells if cell.kind == "code" and not cell.is_given]
+        nodes = [node for source in own for one in pycode.statements(source) or () for node in ast.walk(one)]
+        functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+        return any(isinstance(node, ast.ClassDef) for node in nodes) or any(
+            set().union(*map(pycode.changed_by, one.body)) - pycode.locals_of(one) for one in functions
         )
 
     @cached_property

@@ -73,7 +73,8 @@ class Changes:
 
     def every(self) -> list[Candidate]:
         """The likeliest first."""
-        likely = chain(self._options(), self._strangers(), self._layout())
+        brackets = chain.from_iterable(map(self._brackets, self._of(ast.BinOp)))
+        likely = chain(self._options(), brackets, self._strangers(), self._layout())
         others = chain(self._operators(), self._calls(), self._numbers(), self._names())
         return self._candidates([*self._alike(likely), *self._swaps(), *self._alike(others)])
 
@@ -266,7 +267,6 @@ class Changes:
                     )
         for node in self._of(ast.BinOp):
             left, right = self._text(node.left), self._text(node.right)
-            yield from self._brackets(node)
             for sign in _OPERATORS.get(type(node.op), []):
                 yield Change(node, f"(({left}) {sign} ({right}))", "You have the wrong operator in {}")
             if isinstance(node.op, ast.Sub | ast.Div):

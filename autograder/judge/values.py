@@ -88,7 +88,7 @@ def _fitting_slips(wrongs: list[_Wrong], keys: list[Json]) -> list[list[Slip]]:
             for entry in entries:
                 edit, slip = (number, entry.get("edit", -1 - position)), _slip(entry, keys[0]["slips"][position])
                 spoils[edit].add(position)
-                if position in by_position and _gives(slip, by_position[position]):
+                if position in by_position and _gives(slip, by_position[position], is_followed=number > 0):
                     fits[edit].add(position)
                     found[position].append((edit, slip))
     breadth = {edit: len(parts) if parts == spoils[edit] else 0 for edit, parts in fits.items()}
@@ -102,9 +102,16 @@ def _slip(entry: Json, on_the_reference: list[Json]) -> Slip:
     return slip if any(one["name"] == slip.name for one in on_the_reference) else replace(slip, name="", message="")
 
 
-def _gives(slip: Slip, wrong: _Wrong) -> bool:
+def _gives(slip: Slip, wrong: _Wrong, *, is_followed: bool) -> bool:
     if wrong.given == 0:  # rounding away a small answer gives this too
         return bool(slip.value == 0)
+    if (
+        is_followed
+        and wrong.part.tolerance is None
+        and isinstance(wrong.given, float)
+        and wrong.given != round(wrong.given, 6)
+    ):
+        return explains(slip, wrong.given, 0, 1e-6)  # it is unrounded and from the same values, so near is only chance
     return explains(slip, wrong.given, wrong.part.allowed(wrong.rights[0]), wrong.part.relative)
 
 
@@ -116,7 +123,9 @@ def _explain(wrong: _Wrong, fitting: list[Slip], entry: Json, whole: Whole) -> t
         found += [kinds.general_slip(given, right, part.allowed(wrong.rights[0])) for right in wrong.rights]
         fitting = list(filter(None, found))[:1]
     credit = max((slip.credit for slip in fitting), default=0.0)
-    could_be = {slip.message for slip in fitting} | {_neighbour(wrong, whole)} - {""}
+    could_be = {slip.message for slip in fitting}
+    if (neighbour := _neighbour(wrong, whole)) and not any(explains(slip, given, 1e-12) for slip in fitting):
+        could_be.add(neighbour)  # it fits exactly, and the slip only nearly
     if fitting and could_be == {fitting[0].message}:  # a wrong diagnosis is worse than none
         return credit, Finding(fitting[0].message, part.title, fitting[0].name, reread=fitting[0].reread)
     return credit, _unexplained(wrong, entry, whole)

@@ -1,6 +1,7 @@
 """Read what a plot shows, whichever library drew it."""
 
 import re
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -112,4 +113,4 @@ def points(pair: Any) -> list[list[float]]:
     """Two sequences, x and y, as their points. One that only repeats the point before it is left out."""
     x, y = pair.values() if isinstance(pair, dict) else pair
     stacked = np.column_stack([x, y]).astype(float).round(9)
-    return list(stacked[np.append(True, np.diff(stacked, axis=0).any(axis=1))].tolist())
+    return [point for point, _ in groupby(stacked.tolist())]

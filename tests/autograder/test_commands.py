@@ -107,7 +107,7 @@ def test_make_refuses_an_old_python_and_mends_its_environment(tmp_path):
         command = ["make", ".venv/installed", f"PYTHON={python}", "PIP_OPTIONS=--help"]  # pip then installs nothing
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
-    assert "needs Python 3.11 to 3.14, and this is 3.9" in make("./old").stderr
+    assert "needs Python 3.11 or later, and this is 3.9" in make("./old").stderr
     assert not (tmp_path / ".venv").exists()
     write_files(tmp_path, {".venv/bin/python": old}).joinpath(".venv/bin/python").chmod(0o755)
     assert make(sys.executable).returncode == 0

@@ -67,6 +67,6 @@ def test_a_function_is_shown_one_small_input_that_is_not_graded(graded):
 
 def test_the_page_leads_with_the_largest_loss_and_shows_own_values(graded):
     page = graded.page("0")
-    losses = list(map(float, re.findall(r"</a>: ([\d.]+) of", page)))
+    losses = list(map(float, re.findall(r"</a>: ([\d.]+) lost", page)))
     assert len(set(losses)) > 2 and losses == sorted(losses, reverse=True)
     assert "Your value: <code>4601</code>" in page

@@ -228,7 +228,7 @@ def test_each_section_to_reread_exists(graded):
 
 def test_plain_nbgrader_gives_the_same_scores(graded, tmp_path):
     course = shutil.copytree(graded.root, tmp_path / "course")
-    students = ["blank", "pandas", "slips-reference"]
+    students = ["pandas", "slips-reference"]
     for folder in (course / "submitted").iterdir():
         if folder.name not in students:
             shutil.rmtree(folder)

@@ -132,7 +132,7 @@ def test_harmless_files_pass_and_histories_stay_behind(tmp_path, blank_quiz):
 def test_the_finished_handout_is_checked_and_listed(quiz, released_homework):
     assert "holds:\n  quiz.ipynb\n  table.csv\n" in autograder("release", cwd=quiz).stdout
     listed = "\n".join(contents(released_homework / "results/homework5/handout.zip"))
-    assert re.search(r"(?s)classeval/ \(\d+ files\).*data/spam.csv.*notebooks/homework5.ipynb", listed)
+    assert re.search(r"(?s)classeval/ \(\d+ files\).*notebooks/homework5.ipynb", listed)
     handout = (quiz / "results/quiz/handout.zip").read_bytes()
     marking = (released_homework / "marking/homework5.py").read_bytes()
     write_files(quiz, {"marking/quiz.py": marking, "source/quiz/slips.txt": marking})

@@ -368,7 +368,7 @@ def test_feedback_keeps_hidden_tests_hidden(quiz, solved_quiz, tmp_path):
     graded = grade(quiz, write_files(tmp_path / "in", notebooks))
     assert not re.search("7919|7920|15838|regressions", "".join(graded.pages().values()))
     assert "A hidden test did not pass. Your code raised ValueError\nat: if x &gt; 1" in graded.page("nosy")
-    assert "assert double(1) == 2\nIt raised NameError: name &#39;oops&#39; is not defined" in graded.page("visible")
+    assert "assert double(1) == 2\nIt raised NameError: name 'oops' is not defined" in graded.page("visible")
 
 
 def test_a_written_answer_is_shown_whole(quiz, solved_quiz, tmp_path):

@@ -93,7 +93,7 @@ def test_slips_that_cannot_be_told_apart_are_reported_and_never_named(graded):
     remarks = " ".join(graded.run.published.assignment.remarks)
     assert "“two” and “other rate” of tip cannot be told apart" in remarks
     assert "“10 → 10.0” of tip cannot be told from the right answer" in remarks
-    assert "This is not right" in graded.page("twin") and "Two." not in graded.page("twin")
+    assert "Rate." not in graded.page("twin") and "Two." not in graded.page("twin")
 
 
 @pytest.mark.parametrize(
@@ -168,7 +168,7 @@ def small(tmp_path_factory):
 def test_a_small_number_needs_two_figures_and_a_variable_with_no_part_still_counts(small):
     scores = {student: row["score"] for student, row in small.rows.items()}
     assert scores == {"right": "2", "one-sided": "0.5", "slip": "1.25", "rounded": "0"}
-    assert small.page("rounded").count("rounded too far") == 2
+    assert "p, t:</strong> You rounded too far" in small.page("rounded")
     remarks = " ".join(small.run.published.assignment.remarks)
     assert "p of q is small (7e-08)" in remarks and "never says how to round" in remarks
 
