@@ -11,7 +11,8 @@ from functools import partial
 from autograder import pycode
 from autograder.judge import clues, probes
 from autograder.judge.key import NO_VALUE, Reports, parts_of, value_for
-from autograder.judge.mending import Candidate, Changes
+from autograder.judge.mending import about_options, every_candidate
+from autograder.judge.mending.answer import Answer, Candidate
 from autograder.judge.notebook import reports_in
 from autograder.judge.replay import answers_to, kept_for
 from autograder.judge.rubric import Part, Question
@@ -24,7 +25,7 @@ from autograder.sandbox.steps import steps_of
 from classeval.checks.compare import plain
 
 _SECONDS_FOR_A_QUESTION, _SECONDS_FOR_A_NOTEBOOK = 3.0, 10.0
-_MOST_CHANGES, _LONGEST_ANSWER = 500, 4_000
+_LONGEST_ANSWER = 4_000  # characters
 
 
 @dataclass
@@ -44,9 +45,9 @@ class Diagnoser:
     def __init__(self, master: Master, rubric: dict[str, Question], runner: Runner) -> None:
         self._master, self._runner = master, runner
         self._parts = {test: parts_of(rubric.get(test, Question()), key["reports"]) for test, key in master.key.items()}
-        self._given_code = "\n".join(
-            slot.solved for slot in master.slots if (slot.role, slot.kind) == ("locked", "code")
-        )
+        code = [slot for slot in master.slots if slot.kind == "code"]
+        self._given_code = "\n".join(slot.solved for slot in code if slot.role == "locked")
+        self._libraries = set().union(*(pycode.imported_names(slot.solved) for slot in code))
         self._asked_for = {variable_of(name) for key in master.key.values() for name in key["reports"]}
 
     def diagnose(
@@ -89,16 +90,9 @@ class Diagnoser:
         if (leftover := clues.leftover_raise(case.code)) and any(finding.text == NOT_SET for finding in findings):
             case.verdict.findings = [Finding(leftover), *(one for one in findings if one.text != NOT_SET)]
             return
-        libraries = set().union(
-            *(pycode.imported_names(slot.solved) for slot in self._master.slots if slot.kind == "code")
-        )
-        givens = self._known(case.test) - libraries
-        changes = Changes(case.code, reference, givens, case.prompt)
-        slipped = {finding.name for finding in findings if finding.slip}
-        vague = {finding.name for finding in findings if finding.is_vague}
-        # Another mistake can give a listed slip's value by chance. An option that differs from the reference's shows that.
-        names, candidates = (vague, changes.every()) if vague else (slipped, changes.about_options() if slipped else [])
-        mended, examples = self._try(case, names, candidates, files) if files is not None else ({}, [])
+        givens = self._known(case.test) - self._libraries
+        answer = Answer(case.code, reference, givens, case.prompt)
+        mended, examples = self._try(case, *_to_try(answer, findings), files) if files is not None else ({}, [])
         clue = clues.unused(case.code, reference, case.prompt, givens - self._made_another_way(case.code, reference))
         clue = clue or clues.unused_column(case.code, reference, self._given_code)
         improved = [self._improved(case, finding, mended.get(finding.name, ""), clue) for finding in findings]
@@ -108,9 +102,8 @@ class Diagnoser:
         """The given names that come from others, which the student uses in their place."""
         instead = pycode.inputs_of(code) - pycode.inputs_of(reference)
         statements = pycode.statements(self._given_code) or ()
-        return set().union(
-            *(pycode.bound_by(one) for one in statements if pycode.needed_by(one) <= instead and pycode.needed_by(one))
-        )
+        made = [one for one in statements if set() < pycode.needed_by(one) <= instead]
+        return set().union(*map(pycode.bound_by, made))
 
     def _improved(self, case: _Case, finding: Finding, mended: str, clue: str) -> Finding:
         if finding.text == NOT_SET and (typo := clues.misspelt(variable_of(finding.name), case.code, self._asked_for)):
@@ -131,7 +124,7 @@ class Diagnoser:
         if not (candidates or kept_probes):
             return {}, []
         (test_step,) = steps_of([Placed.from_master(master.slots[master.position_of(case.test)])], master)
-        search = _Search(self._parts[case.test], master.key[case.test]["reports"], names, candidates[:_MOST_CHANGES])
+        search = _Search(self._parts[case.test], master.key[case.test]["reports"], names, candidates)
         inputs = {name: [probe["arguments"] for probe in calls] for name, calls in kept_probes.items()}
         steps = [self._answering(case, case.code), test_step, probes.step(inputs)]
         for candidate in search.candidates:
@@ -153,6 +146,14 @@ class Diagnoser:
             source,
             start_over={"kept": kept_for(self._master, self._master.replays[case.test].first, needed), "own": {}},
         )
+
+
+def _to_try(answer: Answer, findings: list[Finding]) -> tuple[set[str], list[Candidate]]:
+    """The names to mend, and the changes. A named slip may be chance, which an option unlike the reference's would show."""
+    if vague := {finding.name for finding in findings if finding.is_vague}:
+        return vague, every_candidate(answer)
+    slipped = {finding.name for finding in findings if finding.slip}
+    return slipped, about_options(answer) if slipped else []
 
 
 def _is_round(value: object) -> bool:

@@ -38,7 +38,7 @@ def graded(released_homework, blank_homework, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:  # so that a slow machine finds the same
         patch.setattr(diagnose, "_SECONDS_FOR_A_NOTEBOOK", 600)
         patch.setattr(diagnose, "_SECONDS_FOR_A_QUESTION", 20)
-        patch.setattr(diagnose, "_MOST_CHANGES", 60)
+        patch.setattr("autograder.judge.mending._MOST_CHANGES", 80)
         return grade(shutil.copytree(released_homework, folder / "course"), folder / "in")
 
 

@@ -1,0 +1,104 @@
+"""A student's answer beside the reference's, and how a change is made to it."""
+
+import ast
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from autograder import pycode
+
+ABOUT_LOOKS = {"figsize", "label", "color", "title", "xlabel", "ylabel", "linestyle"}  # options that are never at fault
+_LONGEST_QUOTE = 70
+
+
+@dataclass(frozen=True)
+class Change:
+    """`new` in place of one node. `fault` has `{}` where that node's text goes."""
+
+    node: Any
+    new: str
+    fault: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """The student's code with one change made, and what to tell them if that makes it right."""
+
+    code: str
+    words: str
+
+
+class Answer:
+    """`givens` are the notebook's variables."""
+
+    def __init__(self, code: str, reference: str, givens: set[str], prompt: str) -> None:
+        self.code, self._lines = code, code.encode().split(b"\n")  # the parser counts columns in bytes
+        self._nodes, self._reference = _nodes_of(code), _nodes_of(reference)
+        self.numbers_in_prompt = unique(re.findall(r"(?<![\w.])\d*\.\d+", prompt))
+        self.own_names = {node.id for node in self.nodes(ast.Name) if isinstance(node.ctx, ast.Store)}
+        self.own_names |= {node.arg for node in self.nodes(ast.arg)}
+        variables = givens | self.own_names
+        self.reads = [node for node in self.nodes(ast.Name) if isinstance(node.ctx, ast.Load) and node.id in variables]
+        self.needed = unique(node.id for node in self.in_reference(ast.Name) if node.id in variables)
+        self.unused = [name for name in self.needed if name not in {node.id for node in self.reads}]
+
+    def nodes(self, kind: Any) -> list[Any]:
+        """The student's, of one kind."""
+        return [node for node in self._nodes if isinstance(node, kind)]
+
+    def in_reference(self, kind: Any) -> list[Any]:
+        """The reference's, of one kind."""
+        return [node for node in self._reference if isinstance(node, kind)]
+
+    def labels(self) -> list[str]:
+        """The one-word strings of either, such as the names of columns and classes."""
+        values = [node.value for node in self.in_reference(ast.Constant) + self.nodes(ast.Constant)]
+        return unique(value for value in values if isinstance(value, str) and value.isidentifier())
+
+    def text(self, node: Any) -> str:
+        """As the student wrote it."""
+        lines = self._lines[node.lineno - 1 : node.end_lineno]
+        lines[-1] = lines[-1][: node.end_col_offset]
+        return b"\n".join(lines)[node.col_offset :].decode(errors="replace")
+
+    def changed(self, changes: list[Change]) -> Candidate:
+        """From the end backwards, so that no change moves the place of the next."""
+        lines = list(self._lines)
+        places = {(one.node.lineno, one.node.col_offset): one for one in changes}
+        for _, change in sorted(places.items(), reverse=True):
+            node, first, last = change.node, change.node.lineno - 1, change.node.end_lineno - 1
+            joined = lines[first][: node.col_offset] + change.new.encode() + lines[last][node.end_col_offset :]
+            lines[first : last + 1] = [joined, *[b""] * (last - first)]
+        return Candidate(b"\n".join(lines).decode(errors="replace"), self._words(changes))
+
+    def _words(self, changes: list[Change]) -> str:
+        node = changes[0].node
+        line, text = pycode.line_at(self.code, node.lineno)[:160], " ".join(self.text(node).split())
+        fault = changes[0].fault.replace("{}", f"`{text}`" if len(text) <= _LONGEST_QUOTE else "this")
+        others = ", and on other lines" if len({one.node.lineno for one in changes}) > 1 else ""
+        where = "" if f"`{line}`" in fault else f"\nat: `{line}`{others}"
+        return f"{fault}. With that put right, your answer is right.{where}"
+
+
+def _nodes_of(code: str) -> list[ast.AST]:
+    """Text inside an f-string cannot be changed by its position, and is left out."""
+    statements = list(pycode.statements(code) or ())
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    inside = {id(inner) for node in nodes if isinstance(node, ast.JoinedStr) for inner in ast.walk(node)}
+    return [ast.Module(statements, []), *(node for node in nodes if id(node) not in inside)]
+
+
+def called(call: ast.Call) -> str:
+    """The last word of the function's name."""
+    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
+
+
+def with_options(call: ast.Call, options: list[ast.keyword]) -> str:
+    """The same call, with these keyword arguments."""
+    return ast.unparse(ast.Call(call.func, call.args, options))
+
+
+def unique(items: Iterable[Any]) -> list[Any]:
+    """In their order."""
+    return list(dict.fromkeys(items))
