@@ -1,9 +1,10 @@
 """Each public function of classeval, beside the usual way to do the same."""
 
 import io
-import timeit
+import os
+import shutil
+import subprocess
 import tracemalloc
-import warnings
 from collections.abc import Callable
 from functools import partial
 
@@ -16,6 +17,7 @@ from sklearn import metrics
 
 import classeval as ce
 from benchmarks.measure import best_time, duration, heading, row
+from classeval.datasets import DATA_FOLDER
 
 
 def compare(what: str, size: str, ours: Callable[[], object], peer: Callable[[], object] | None = None) -> None:
@@ -78,8 +80,9 @@ def _models(random: np.random.Generator) -> None:
     folds = np.arange(len(spam)) % 10
     compare("`fit_lasso`", "spam", lambda: ce.fit_lasso("type ~ .", spam, event="spam", penalty=0.002))
     ours = best_time(lambda: ce.tune_lasso("type ~ .", spam, event="spam", penalties=penalties, folds=folds).results, 3)
-    theirs = timeit.timeit(lambda: _statsmodels_lasso(spam, penalties, folds), number=1)
-    row("`tune_lasso`", "spam, 10 × 30", duration(ours), duration(theirs), f"{theirs / ours:.1f}×")
+    theirs = _glmnet(penalties)
+    peer = [duration(theirs), f"{theirs / ours:.1f}×"] if theirs else ["skipped: no Rscript with glmnet on PATH", ""]
+    row("`tune_lasso`", "spam, 10 × 30", duration(ours), *peer)
 
 
 def _statsmodels_fit(formula: str, coded: pd.DataFrame) -> sm.GLM:
@@ -94,18 +97,25 @@ def _plain_loop(formula: str, coded: pd.DataFrame, folds: np.ndarray) -> None:
         metrics.roc_auc_score(held_out["RainTomorrow"], probability)
 
 
-def _statsmodels_lasso(spam: pd.DataFrame, penalties: np.ndarray, folds: np.ndarray) -> None:
-    """The same folds and the same full-data path. Each fit starts afresh: from the one before, some diverge."""
-    x, y = spam.drop(columns="type").to_numpy(dtype=float), (spam["type"] == "spam").to_numpy(dtype=float)
-    for fold in range(11):
-        training = folds != fold
-        scaled = sm.add_constant((x - x[training].mean(axis=0)) / x[training].std(axis=0))
-        model = sm.GLM(y[training], scaled[training], family=sm.families.Binomial())
-        for penalty in penalties:
-            with warnings.catch_warnings(action="ignore"):
-                fitted = model.fit_regularized(alpha=np.append(0, np.full(57, penalty))).params
-            if fold < 10:
-                metrics.roc_auc_score(y[~training], np.nan_to_num(scaled[~training] @ fitted))
+_IN_R = """
+suppressMessages(library(glmnet))
+given <- commandArgs(TRUE)
+spam <- read.csv(given[1])
+x <- as.matrix(spam[names(spam) != "type"])
+tune <- function() cv.glmnet(x, spam$type == "spam", family = "binomial", type.measure = "auc",
+                             lambda = as.numeric(given[-1]), foldid = (seq_len(nrow(x)) - 1) %% 10 + 1)
+cat(min(replicate(3, system.time(tune())[["elapsed"]])))
+"""
+
+
+def _glmnet(penalties: np.ndarray) -> float | None:
+    """Seconds inside R for the same folds and penalties, on one thread: the best of three."""
+    if not shutil.which("Rscript"):
+        return None
+    command = ["Rscript", "-", str(DATA_FOLDER / "spam.csv"), *map(str, penalties)]
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    timed = subprocess.run(command, input=_IN_R, env=one_thread, capture_output=True, text=True, check=False)
+    return float(timed.stdout) if timed.returncode == 0 else None
 
 
 def _pictures(is_event: np.ndarray, score: np.ndarray) -> None:

@@ -55,7 +55,7 @@ class Explainer:
 
     def _error(self, outcome: Outcome, *, with_message: bool) -> str:
         error = outcome.error or {}
-        kind = error["ename"]
+        kind = error["ename"].replace("_IncompleteInputError", "SyntaxError")
         if not with_message:
             return str(kind) if hasattr(builtins, kind) else "an error"
         message = error["evalue"].strip().partition("\n")[0]

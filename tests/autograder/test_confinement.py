@@ -18,6 +18,8 @@ from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
 from autograder.sandbox.session import Step
 
+HAS_PIDFD = hasattr(os, "pidfd_open")  # conda's builds of Python lack it
+
 
 def run(course, *sources, confinement="required", **limits):
     with Runner(Course(course), "quiz", Limits(**limits), confinement) as runner:
@@ -59,7 +61,7 @@ def test_everything_private_is_denied(quiz, tmp_path, monkeypatch, landlock):
             "socket.socket(type=socket.SOCK_DGRAM)",
             "socket.socket(socket.AF_UNIX)",
             f"os.kill({bystander.pid}, 9)",
-            f"signal.pidfd_send_signal(os.pidfd_open({bystander.pid}), 9)",
+            *[f"signal.pidfd_send_signal(os.pidfd_open({bystander.pid}), 9)"] * HAS_PIDFD,
             f"os.rename('table.csv', {str(tmp_path / 'moved')!r})",
             f"resource.prlimit({bystander.pid}, resource.RLIMIT_NOFILE, (0, 0))",
         ]
@@ -91,10 +93,11 @@ def test_ordinary_work_is_allowed(quiz, monkeypatch):
 @pytest.mark.parametrize("landlock", [1, 4], ids=["as on Ubuntu 22.04", "as on Ubuntu 24.04"])
 def test_own_children_and_own_files_can_be_handled_under_an_older_landlock(quiz, monkeypatch, landlock):
     monkeypatch.setattr("autograder.sandbox.confine.landlock_version", lambda: landlock)
+    waited_for = "os.P_PIDFD, os.pidfd_open(child.pid)" if HAS_PIDFD else "os.P_PID, child.pid"
     outcomes = run(
         quiz,
         "import os, subprocess; child = subprocess.Popen(['sleep', '99']); child.terminate(); print(child.wait(9))",
-        "child = subprocess.Popen(['true']); print(os.waitid(os.P_PIDFD, os.pidfd_open(child.pid), os.WEXITED).si_status)",
+        f"child = subprocess.Popen(['true']); print(os.waitid({waited_for}, os.WEXITED).si_status)",
         "import asyncio; child = await asyncio.create_subprocess_exec('sleep', '99'); child.kill(); print(await child.wait())",
         "os.makedirs('a/b'); os.rename('table.csv', 'a/b/t.csv'); os.replace('a/b', 'c'); print(*map(os.listdir, 'ac'))",
     )
