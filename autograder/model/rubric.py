@@ -7,9 +7,9 @@ from autograder import files
 from autograder.model.assignment import Slot
 
 # "- **1 point:** what earns it. Students see: words for the feedback." An indented line continues it.
-_LISTED = re.compile(
-    r"(?m)^ *[-*] +\*\*([-−+]?\d+(?:\.\d+)?) (?:points?|pts?|marks?):?\*\*:? *(.*(?:\n +[^-*\s].*)*)\n?"
-)
+_BULLET = r"^ *(?:[-*+]|\d+\.) +"
+_WORTH = r"\*\*([-−+]?\d+(?:[.,]\d+)?) (?:points?|pts?|marks?):?\*\*:? *"
+_LISTED = re.compile(rf"{_BULLET}{_WORTH}(.*(?:\n(?!{_BULLET}) +\S.*)*)\n?", re.MULTILINE | re.IGNORECASE)
 _FOR_STUDENTS = re.compile(r"(?i)\s*students see: *")
 
 
@@ -64,7 +64,7 @@ def items_in(text: str) -> list[Item]:
     for worth, words in _LISTED.findall(text):
         for_markers, *told = _FOR_STUDENTS.split(" ".join(words.split()), maxsplit=1)
         name = files.digest([str(len(items)), for_markers])[:8]
-        items.append(Item(name, float(worth.replace("−", "-")), for_markers, "".join(told)))
+        items.append(Item(name, float(worth.replace("−", "-").replace(",", ".")), for_markers, "".join(told)))
     return items
 
 

@@ -16,6 +16,7 @@ from autograder.desk.likeness import in_like_order
 from autograder.desk.links import Marker
 from autograder.desk.queues import HELD, Answer
 from autograder.desk.state import Desk
+from autograder.model.rubric import items_in
 from autograder.publish import markup
 
 WHY = "quiz/why"
@@ -278,3 +279,11 @@ def test_code_plots_and_tasks_can_be_marked_and_repairs_are_shown(quiz, tmp_path
 )
 def test_maths_and_tables_are_typeset_and_no_word_is_lost(typed, shown):
     assert shown in markup.prose(typed)
+
+
+def test_a_rubric_is_read_however_its_list_is_written():
+    listed = "Model.\n\n1. **0,5 Points**: one\n   thing. Students see: it\n  * **−1 mark:** rude.\n\nMore."
+    assert [(one.points, one.text, one.told) for one in items_in(listed)] == [
+        (0.5, "one thing.", "it"),
+        (-1, "rude.", ""),
+    ]
