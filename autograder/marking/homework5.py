@@ -7,7 +7,7 @@ recognised everywhere, with no entry here. docs/authoring.md has the rest.
 
 from autograder.judge.rubric import Edit, Part, Question
 from classeval.checks.compare import matches
-from classeval.checks.figures import boxes_as_named, letters_of
+from classeval.checks.figures import boxes_are_labelled, boxes_as_named, letters_of
 from classeval.checks.slips import of_curves
 
 QUESTIONS = {}
@@ -140,7 +140,7 @@ QUESTIONS["q2d"] = Question(reread=RATES)
 QUESTIONS["q3a"] = Question(
     [
         Part("box_ax", weight=4, label="the boxes", tolerance=0.015, read=boxes_as_named),
-        Part("box_ax", weight=1, label="the labels", item="labelled"),
+        Part("box_ax", weight=1, label="the labels", read=boxes_are_labelled),
     ],
     slips=[
         Edit("probability[", "100 * probability[", credit=1),  # an axis in percent shows the same thing

@@ -28,7 +28,7 @@ def boxes(plot: Any) -> dict[str, Any]:
     closed = [points for points in outlines if len(points) >= 5 and (points[0] == points[-1]).all()]
     closed = [points for points in closed if np.ptp(points, axis=0).any()]  # seaborn leaves empty ones for its legend
     if not closed:
-        return {"quartiles": [], "names": [], "labelled": False}
+        return {"quartiles": [], "names": [], "labelled": False, "named": False}
     spans = np.array([[points.min(axis=0), points.max(axis=0)] for points in closed])  # box, low or high, x or y
     # Along the axis of the classes, a box is symmetric about the whisker that leaves it.
     whiskers = np.array([points for points in outlines if len(points) == 2]).reshape(-1, 2, 2)
@@ -47,13 +47,19 @@ def boxes(plot: Any) -> dict[str, Any]:
     return {
         "quartiles": spans[:, :, 1 - across].tolist(),
         "names": names,
-        "labelled": bool(values.get_label_text().strip()) and (are_names(names) or ax.get_legend() is not None),
+        "labelled": bool(values.get_label_text().strip()),
+        "named": are_names(names) or ax.get_legend() is not None,
     }
 
 
 def are_names(names: list[str]) -> bool:
     """matplotlib numbers boxes from 1 unless it is given their names. 0 and 1 do name classes."""
     return bool(names) and all(map(str.strip, names)) and sorted(names) != ["1", "2"]
+
+
+def boxes_are_labelled(drawn: dict[str, Any]) -> bool:
+    """Whether `boxes` have both a label on the values and the names of their classes."""
+    return bool(drawn["labelled"] and drawn["named"])
 
 
 def boxes_as_named(drawn: dict[str, Any]) -> list[list[float]]:
@@ -110,7 +116,12 @@ def shape(x: np.ndarray, y: np.ndarray) -> list[float]:
 
 
 def points(pair: Any) -> list[list[float]]:
-    """Two sequences, x and y, as their points. One that only repeats the point before it is left out."""
+    """Two sequences, x and y, as their distinct points, whatever their order."""
+    return list(np.unique(np.reshape(path(pair), (-1, 2)), axis=0).tolist())
+
+
+def path(pair: Any) -> list[list[float]]:
+    """The same points, as they come. One that only repeats the point before it is left out."""
     x, y = pair.values() if isinstance(pair, dict) else pair
     stacked = np.column_stack([x, y]).astype(float).round(9)
     return [point for point, _ in groupby(stacked.tolist())]

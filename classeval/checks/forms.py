@@ -46,7 +46,7 @@ def _are_names(value: Any) -> bool:
 
 def _is_boxplot(plot: Any) -> bool:
     drawn = figures.boxes(plot)
-    return len(drawn["quartiles"]) == 2 and drawn["labelled"]
+    return len(drawn["quartiles"]) == 2 and figures.boxes_are_labelled(drawn)
 
 
 def _items(value: Any) -> list[Any]:
@@ -96,7 +96,7 @@ FORMS = {
     "proportions": sequence("proportion", None),
     "dictionary": Form("a dictionary or a labelled Series", lambda value: isinstance(value, dict | pd.Series)),
     "table": instance(pd.DataFrame),
-    "points": Form("two sequences, x and y", lambda pair: bool(figures.points(pair)), figures.points),
+    "points": Form("two sequences, x and y", lambda pair: bool(figures.path(pair)), figures.path),
     "boxplot": Form(
         "an Axes with two named boxes and a label on the probability axis",
         _is_boxplot,
