@@ -72,9 +72,8 @@ def difference(given: Any, right: Any) -> str:
         return ""
     if all(isinstance(item, str) for item in theirs + right):
         extra, missing = len(set(theirs) - set(right)), len(set(right) - set(theirs))
-        faults = [f"has {extra} name(s) that do not belong"] * bool(extra) + [f"lacks {missing} name(s)"] * bool(
-            missing
-        )
+        faults = [f"has {extra} name(s) that do not belong"] if extra else []
+        faults += [f"lacks {missing} name(s)"] if missing else []
         return f"Your list {' and '.join(faults) or 'repeats a name'}. Check the condition that picks them."
     if not all(isinstance(item, int | float) for item in theirs + right):
         return ""
@@ -84,11 +83,9 @@ def difference(given: Any, right: Any) -> str:
         return "You gave only 0s and 1s, as yes/no predictions are. Give the numbers before any threshold."
     if matches(sorted(theirs), sorted(right), 0.001):
         return "You have the right values in another order. Keep the order that the question asks for."
-    return (
-        "You gave the same value every time. Check what should change from one to the next."
-        if len(set(theirs)) == 1
-        else ""
-    )
+    if len(set(theirs)) == 1:
+        return "You gave the same value every time. Check what should change from one to the next."
+    return ""
 
 
 def _in_order_of(given: Any, right: Any) -> Any:

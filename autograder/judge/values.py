@@ -47,10 +47,13 @@ def judge_values(reports: Reports, points: float, question: Question, keys: list
             results[position] = 0.0, _why_no_value(part, reports.get(part.name))
         elif wrong := _compare(position, part, reports, keys, whole):
             wrongs.append(wrong)
+    own_values = values_in_brief(reports) if wrongs else {}
     for wrong, slips in zip(wrongs, _fitting_slips(wrongs, keys), strict=True):
         credit, finding = _explain(wrong, slips, reports[wrong.part.name], whole)
-        own = values_in_brief(reports).get(wrong.part.name, "")
-        results[wrong.position] = credit, replace(finding, name=wrong.part.name, own=own)
+        results[wrong.position] = (
+            credit,
+            replace(finding, name=wrong.part.name, own=own_values.get(wrong.part.name, "")),
+        )
         verdict.mismatched += [wrong.part.name] if credit < 1 else []
     lost = sum(parts[position].weight * (1 - credit) for position, (credit, _) in results.items())
     verdict.score = round(points * (1 - lost / sum(part.weight for part in parts)), 6) + 0

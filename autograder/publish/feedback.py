@@ -69,11 +69,8 @@ def write_feedback(folder: Path, store: Store, assignment: Assignment, grades: l
     """Feedback for everyone who has a result, as their LMS wants it. A line for anyone whom it cannot reach."""
     wanted, unreachable, copies = [], [], set()
     for grade in filter(lambda one: one.result, grades):
-        person, made_from, content = (
-            grade.person,
-            _made_from(grade, assignment),
-            partial(_content, store, assignment, grade),
-        )
+        person, made_from = grade.person, _made_from(grade, assignment)
+        content = partial(_content, store, assignment, grade)
         copies.add(copy := folder / page_of(person))
         _keep_fresh(copy, made_from, content)
         name = person.feedback_path or f"{person.id}.html"

@@ -36,7 +36,9 @@ class ThresholdExplorer:
         image = (
             f'<img src="data:image/png;base64,{still["image/png"]}" alt="{escape(still["text/plain"])}" width="840">'
         )
-        host = f'<div data-ce-scene="{escape(json.dumps(self.scene))}">{image}<p>{_NO_SLIDER}</p></div>'
+        # In single quotes, so that JSON's many double ones need no escaping in a saved notebook.
+        scene = escape(json.dumps(self.scene, separators=(",", ":")), quote=False).replace("'", "&#39;")
+        host = f"<div data-ce-scene='{scene}'>{image}<p>{_NO_SLIDER}</p></div>"
         page = f"<style>{style}</style>{host}<script>{{\n{script}}}</script>"
         return still | {"text/html": page, "text/plain": f"{still['text/plain']} {_NO_SLIDER}"}, metadata
 

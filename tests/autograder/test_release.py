@@ -150,6 +150,7 @@ def test_the_handout_holds_no_solution(released_homework):
         names = handout.namelist()
         text = "".join(handout.read(name).decode() for name in names if not name.endswith(".csv"))
     assert {name.split("/")[0] for name in names} == {"README.md", "notebooks", "requirements.txt"}
+    assert "notebooks/classeval/data/spam.csv" in names
     assert '"output_type"' not in text
     assert sum(name.endswith(".ipynb") for name in names) == 6
     lines = [line.strip() for answer in reference_answers().values() for line in answer.splitlines()]

@@ -75,7 +75,7 @@ def test_a_lesson_is_saved_fully_run_with_every_picture_described(lesson):
     assert not [output for output in outputs if output.output_type == "error" or output.get("name") == "stderr"]
     pictures = [output for output in outputs if "image/png" in output.get("data", {})]
     assert pictures and all(picture.metadata["image/png"]["alt"] for picture in pictures)
-    assert LESSONS[lesson].stat().st_size < 700_000
+    assert LESSONS[lesson].stat().st_size < 600_000
 
 
 @each_lesson

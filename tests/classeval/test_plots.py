@@ -54,7 +54,8 @@ def test_importing_classeval_loads_no_heavy_library():
 
 
 def test_every_public_name_can_be_found():
-    assert all(getattr(ce, name) and name in dir(ce) for name in ce.__all__)
+    assert set(ce.__all__) <= set(dir(ce))
+    assert [name for name in ce.__all__ if not callable(getattr(ce, name))] == ["hidden"]  # a module
     assert not hasattr(ce, "plot_nothing")
 
 
