@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.errors import AutograderError
+from autograder.model.pool import MOST_VARIANTS
 
 if TYPE_CHECKING:
     from autograder.course import Course
@@ -77,13 +78,26 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
 
 @app.command()
-def release(course: CourseOption = None, assignment: AssignmentOption = None) -> None:
+def release(
+    course: CourseOption = None,
+    assignment: AssignmentOption = None,
+    variants: Annotated[
+        int | None,
+        typer.Option(min=1, max=MOST_VARIANTS, metavar="N", help="Give students N sets of numbers. It is remembered."),
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=10**18, metavar="S", help="Draw other numbers, as for a new year.")
+    ] = None,
+) -> None:
     """Check the source, then write the student notebook and the handout zip."""
     from autograder import grade_class
     from autograder.console import results as console
+    from autograder.console.terminal import progress_bar
 
     with _working_on(course, assignment) as (opened, name):
-        console.show_release(opened, grade_class.release(opened, name))
+        with progress_bar("Trying variants") as progress:
+            released = grade_class.release(opened, name, grade_class.Wanted(variants, seed, progress))
+        console.show_release(opened, released)
 
 
 @app.command()

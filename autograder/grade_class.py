@@ -18,6 +18,7 @@ from autograder.model.submission import Submission, label, safe_id
 from autograder.publish.changes import changes_csv, note_changes, rescaling
 from autograder.publish.results import Published, publish
 from autograder.release.prepare import current_assignment, prepare
+from autograder.release.variants import Wanted
 from autograder.repair.survey import require_this_assignment
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
@@ -39,10 +40,10 @@ class Run:
     failed: int
 
 
-def release(course: Course, name: str) -> Assignment:
+def release(course: Course, name: str, wanted: Wanted | None = None) -> Assignment:
     """Check and release an assignment. Its own code is confined where it can be, so that what would fail later fails now."""
     with Runner(course, name, Limits.of(course.config), "if possible") as runner:
-        return prepare(course, name, runner, strict=True, hand_out=True)
+        return prepare(course, name, runner, strict=True, hand_out=True, wanted=wanted)
 
 
 def grade_class(course: Course, name: str, source: Path | None, options: Options) -> Run:

@@ -11,8 +11,10 @@ from autograder.judge.examiner import Examined, Examiner
 from autograder.judge.explain import Explainer
 from autograder.judge.incidents import run_doubts, run_notes, setback_notes
 from autograder.judge.needs import tests_in_doubt
-from autograder.model.assignment import Assignment, Master
+from autograder.judge.variants import OTHER_NUMBERS, Naming, questions_in_doubt, read_naming, variant_that_fits
+from autograder.model.assignment import Assignment
 from autograder.model.facts import Attempt, Result, Scored
+from autograder.model.pool import draws_a_variant
 from autograder.model.submission import Entry
 from autograder.model.verdict import NOT_SET, Finding, Verdict, said_once
 from autograder.repair.choose import Repaired, repair
@@ -41,12 +43,13 @@ class Grader:
 
     def load_rubric(self) -> None:
         """Call before `grade`. It is slow, and a run with nothing to grade does without it."""
-        masters, rubric = self._assignment.masters, {}
-        if any(master.key for master in masters):
+        assignment, self._rubric = self._assignment, {}
+        if any(master.key for master in assignment.masters):
             from autograder.judge.rubric import load_rubric
 
-            rubric = load_rubric(self._course.marking_file(self._assignment.name))
-        self._examiner = Examiner(masters, rubric, self._runner)
+            self._rubric = load_rubric(self._course.marking_file(assignment.name))
+        self._variants = [assignment.masters_for(number) for number in range(1, len(assignment.variants) + 2)]
+        self._examiners = [Examiner(masters, self._rubric, self._runner) for masters in self._variants]
 
     def grade(self, student: str, attempt: Attempt, entries: list[Entry]) -> Graded:
         """Grade an attempt, whose files are `entries`."""
@@ -64,51 +67,73 @@ class Grader:
             has_answer_cells = any(slot.is_answer for master in self._assignment.masters for slot in master.slots)
             if attempt.number > 1 and has_answer_cells and not repaired.answered_copies:
                 result.notes.append("This attempt holds no answers: it may be the blank notebook.")
-            self._score(graded, student, repaired, doubts)
+            naming = self._naming(repaired)
+            graded.file_notes += filter(None, [naming.doubt])
+            self._score(graded, student, repaired, doubts, naming)
         return graded
 
-    def _score(self, graded: Graded, student: str, repaired: Repaired, doubts: list[str]) -> None:
-        result, masters, notebooks = graded.result, self._assignment.masters, list(repaired.notebooks.values())
-        examined = self._examiner.examine([rebuilt.cells for rebuilt in notebooks], repaired.own_files, student)
-        runs = [(one.master, rebuilt, one.outcomes) for one, rebuilt in zip(examined, notebooks, strict=True)]
-        verdicts = {one.master.name: _explained(one, rebuilt) for one, rebuilt in zip(examined, notebooks, strict=True)}
-        for _, rebuilt, outcomes in runs:
-            doubts += rebuilt.doubts + run_doubts(rebuilt.cells, outcomes)
+    def _naming(self, repaired: Repaired) -> Naming:
+        """Of the notebooks that were handed in, and draw a variant."""
+        drawing = [
+            master.name
+            for master in self._assignment.masters
+            if master.name in repaired.pools and any(draws_a_variant(slot.released) for slot in master.slots)
+        ]
+        notebooks = [repaired.notebooks[name].cells for name in drawing]
+        return read_naming(self._assignment.pool, notebooks, [repaired.pools[name] for name in drawing])
+
+    def _score(self, graded: Graded, student: str, repaired: Repaired, doubts: list[str], naming: Naming) -> None:
+        result, notebooks = graded.result, list(repaired.notebooks.values())
+        examiner = self._examiners[max(naming.number, 1) - 1]
+        examined = examiner.examine([rebuilt.cells for rebuilt in notebooks], repaired.own_files, student)
+        result.my_id, result.variant = naming.my_id, naming.number
+        result.fits_variant = variant_that_fits(examined, self._assignment, self._rubric)
+        about_variant = list(filter(None, [naming.doubt, OTHER_NUMBERS if result.fits_variant else ""]))
+        for one, rebuilt in zip(examined, notebooks, strict=True):
+            _explain(one, rebuilt)
+            doubts += rebuilt.doubts + run_doubts(one.cells, one.outcomes)
         held: dict[str, str] = {}  # the reason, by question
-        for master, rebuilt, outcomes in runs:
-            judged = verdicts[master.name]
-            needed_a_skipped_line = _lost(master, judged, tests_in_doubt(rebuilt.cells, outcomes))
-            setbacks = setback_notes(rebuilt.cells, outcomes, any_held=bool(needed_a_skipped_line))
-            in_doubt = _lost(master, judged, judged.keys()) if doubts else set()
+        for position, (one, rebuilt) in enumerate(zip(examined, notebooks, strict=True)):
+            needed_a_skipped_line = _lost(one, tests_in_doubt(one.cells, one.outcomes))
+            setbacks = setback_notes(one.cells, one.outcomes, any_held=bool(needed_a_skipped_line))
             held |= dict.fromkeys(needed_a_skipped_line, " ".join(setbacks))
-            held |= dict.fromkeys(in_doubt, " ".join(dict.fromkeys(doubts)))
-            told = rebuilt.notes + run_notes(rebuilt.cells, outcomes) + setbacks
-            result.notes += [f"{master.name}: {note}" if len(masters) > 1 else note for note in told]
+            if about_variant:
+                depending = questions_in_doubt(one, [masters[position].key for masters in self._variants])
+                held |= dict.fromkeys(_lost(one, depending) | _for_a_marker(one, depending), " ".join(about_variant))
+            if doubts:
+                held |= dict.fromkeys(_lost(one, one.verdicts.keys()), " ".join(dict.fromkeys(doubts + about_variant)))
+            told = rebuilt.notes + run_notes(one.cells, one.outcomes) + setbacks
+            result.notes += [f"{one.master.name}: {note}" if len(examined) > 1 else note for note in told]
             result.staff_notes += [
                 f"Grader's fault, not the student's: {grade_id} was not graded, because {verdict.fault}."
-                for grade_id, verdict in judged.items()
+                for grade_id, verdict in one.verdicts.items()
                 if verdict.fault
             ]
-        doubts += ["The points in doubt were passed to a person to check."] if held else []
-        result.notes = list(dict.fromkeys(result.notes + doubts))
+        passed_on = ["The points in doubt were passed to a person to check."] if held else []
+        result.notes = list(dict.fromkeys(result.notes + doubts + about_variant + passed_on))
         if result.staff_notes:
             result.limits = ""
-        for master, rebuilt, outcomes in runs:
-            judged = verdicts[master.name]
-            notebook = autograded.build(master, rebuilt.cells, outcomes, judged, result.notes, result.staff_notes)
-            graded.notebooks[master.name] = json.dumps(notebook).encode()
-            answers = autograded.answer_hashes(master.name, notebook["cells"])
-            for slot in filter(lambda slot: slot.is_question, master.slots):
-                question, verdict = master.question_id(slot), judged[slot.grade_id]
-                score = None if verdict.fault else verdict.score
-                why = f"It was not graded, because {verdict.fault}." if verdict.fault else held.get(question, "")
-                result.questions[question] = Scored(
-                    score, answers[question], said_once(verdict.findings), question in held, why
-                )
+        for one in examined:
+            _record(graded, one, held)
 
 
-def _explained(examined: Examined, rebuilt: Rebuilt) -> dict[str, Verdict]:
-    """The tests' verdicts with the student's own errors added, and a verdict for each question that a person marks."""
+def _record(graded: Graded, examined: Examined, held: dict[str, str]) -> None:
+    """Add one notebook, and its questions' scores."""
+    result, master, verdicts = graded.result, examined.master, examined.verdicts
+    notebook = autograded.build(master, examined.cells, examined.outcomes, verdicts, result.notes, result.staff_notes)
+    graded.notebooks[master.name] = json.dumps(notebook).encode()
+    answers = autograded.answer_hashes(master.name, notebook["cells"])
+    for slot in filter(lambda slot: slot.is_question, master.slots):
+        question, verdict = master.question_id(slot), verdicts[slot.grade_id]
+        score = None if verdict.fault else verdict.score
+        why = f"It was not graded, because {verdict.fault}." if verdict.fault else held.get(question, "")
+        result.questions[question] = Scored(
+            score, answers[question], said_once(verdict.findings), question in held, why
+        )
+
+
+def _explain(examined: Examined, rebuilt: Rebuilt) -> None:
+    """Add the student's own errors to the tests' verdicts, and a verdict for each question that a person marks."""
     verdicts, outcomes = examined.verdicts, examined.outcomes
     explainer = Explainer(rebuilt.cells, outcomes)
     own_errors: list[Finding] = []
@@ -128,13 +153,18 @@ def _explained(examined: Examined, rebuilt: Rebuilt) -> dict[str, Verdict]:
         elif slot and slot.is_question:
             unanswered = cell.is_blank and slot.grade_id not in rebuilt.unsure
             verdicts[slot.grade_id] = Verdict(0.0, [Finding("No answer was found.")]) if unanswered else Verdict(None)
-    return verdicts
 
 
-def _lost(master: Master, verdicts: dict[str, Verdict], among: Collection[str]) -> set[str]:
+def _lost(examined: Examined, among: Collection[str]) -> set[str]:
     """The questions, of those with these nbgrader ids, on which the student has lost automatic points."""
     return {
-        master.question_id(slot)
-        for slot in master.slots
-        if slot.is_question and slot.grade_id in among and verdicts[slot.grade_id].falls_short_of(slot.points)
+        examined.master.question_id(slot)
+        for slot in examined.master.slots
+        if slot.is_question and slot.grade_id in among and examined.verdicts[slot.grade_id].falls_short_of(slot.points)
     }
+
+
+def _for_a_marker(examined: Examined, among: Collection[str]) -> set[str]:
+    """Those that have no automatic score. The marker should know of any doubt."""
+    slots = [slot for slot in examined.master.slots if slot.is_question and slot.grade_id in among]
+    return {examined.master.question_id(slot) for slot in slots if examined.verdicts[slot.grade_id].score is None}

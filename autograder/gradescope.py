@@ -17,6 +17,7 @@ from autograder.grade_submission import Graded, Grader
 from autograder.intake.entries import list_entries
 from autograder.model.assignment import Assignment, Json
 from autograder.model.facts import Attempt, now
+from autograder.model.pool import Pool
 from autograder.release.handout import classeval_files
 from autograder.release.masters import draft_master
 from autograder.release.prepare import current_assignment
@@ -109,7 +110,7 @@ def write_zip(course: Course, name: str) -> tuple[Path, Assignment]:
 def _require_room(course: Course, assignment: Assignment) -> None:
     """Right work must not fail there for want of memory or time."""
     name, limits = assignment.name, limits_of(course)
-    drafts = [draft_master(course, name, path) for path in course.source_notebooks(name)]
+    drafts = [draft_master(course, name, path, Pool()) for path in course.source_notebooks(name)]
     with Runner(course, name, limits, "if possible") as runner:
         Reference(course, Assignment(name, "", [draft.master for draft in drafts]), runner).check()
     for draft, master in zip(drafts, assignment.masters, strict=True):

@@ -17,6 +17,7 @@ from autograder.judge.notebook import judge_tests, verdict_metadata, verdict_out
 from autograder.judge.rubric import load_rubric
 from autograder.model.assignment import Assignment, Json, Master
 from autograder.model.facts import Attempt, now
+from autograder.model.pool import id_in
 from autograder.model.verdict import Verdict
 from autograder.publish.markup import uncoloured
 from autograder.release.masters import is_python, needs_filling_in
@@ -45,14 +46,13 @@ class _WithAssignment(NbGraderPreprocessor):
 
 
 class FillIn(_WithAssignment):
-    """After ClearSolutions, writes in the points, the quoted values and the stubs, as `autograder release` does."""
+    """After ClearSolutions, writes in the points, quoted values, stubs and variants, as `autograder release` does."""
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
         """A notebook with nothing to fill in is left to nbgrader."""
         if needs_filling_in(nb.cells):
             _, master, _ = self._open(Course(Path.cwd()), resources)  # nbgrader works from the course's root
-            for cell, slot in zip(nb.cells, master.slots, strict=True):
-                cell.source = slot.cell["source"]
+            nb.cells = from_dict(copy.deepcopy([slot.cell for slot in master.slots]))
         return nb, resources
 
 
@@ -69,11 +69,14 @@ class Judge(_WithAssignment):
         if master.faults and not master.key:  # it needs a kernel or files that only nbgrader's run has
             return nb, resources
         code = [cell for cell in nb.cells if cell.cell_type == "code"]
+        variant = assignment.pool.number_for(id_in(cell.source for cell in code))
+        master = assignment.masters_for(variant)[assignment.masters.index(master)]
         cells = {_grade_id(cell): cell for cell in code}
         outputs = {grade_id: cell.outputs for grade_id, cell in cells.items()}
         rubric = load_rubric(course.marking_file(name))
         verdicts = judge_tests(master, rubric, outputs, "\n".join(cell.source for cell in code))
-        if _kernel_cannot_tell(master, outputs, verdicts):
+        names_no_variant = assignment.pool.asks_for_id and not variant
+        if names_no_variant or _kernel_cannot_tell(master, outputs, verdicts):
             ours = _our_verdicts(course, assignment, master, runner, resources["nbgrader"]["student"])
             verdicts = {grade_id: ours.get(grade_id, verdict) for grade_id, verdict in verdicts.items()}
         for grade_id, verdict in verdicts.items():

@@ -5,13 +5,24 @@ import builtins
 import re
 import threading
 import warnings
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import TypeVar
 
 _MAGIC = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
 _ASSIGNED_MAGIC = re.compile(r"^([ \t]*[\w, ]+=) *[%!].*$", re.MULTILINE)
 _ONLY_WRITES_OUT = re.compile(r"to_\w+|save\w*|write\w*|dump|show")  # methods that leave their object as it was
 _LONGEST = 100_000  # characters; longer cells are pasted data, and are run but not studied
 _parsing = threading.Lock()  # Python 3.11's parser can fail when two threads use it, and so can catch_warnings
+
+
+Code = TypeVar("Code", str, ast.AST)
+
+
+def _remembered(find_names: Callable[[Code], set[str]]) -> Callable[[Code], set[str]]:
+    """The same cells are asked about again and again. Each caller gets a set of its own."""
+    remembered = lru_cache(maxsize=1024)(find_names)
+    return wraps(find_names)(lambda code: set(remembered(code)))
 
 
 @lru_cache(maxsize=512)
@@ -66,6 +77,7 @@ def needed_by(node: ast.AST) -> set[str]:
     return names.difference(*(bound_by(loop.target) for loop in getattr(node, "generators", [])))
 
 
+@_remembered
 def inputs_of(source: str) -> set[str]:
     """The names that a cell reads before it sets them. In a cell with a magic, every word may be one."""
     parsed = statements(source)
@@ -85,11 +97,13 @@ def replaced_by(statement: ast.stmt) -> set[str]:
     return bound_by(statement) if isinstance(statement, ast.Assign | ast.FunctionDef | ast.ClassDef) else set()
 
 
+@_remembered
 def changes_of(source: str) -> set[str]:
     """The names that a cell sets, imports, deletes or may alter."""
     return bound_names(source).union(*map(changed_by, statements(source) or ()))
 
 
+@_remembered
 def changed_by(statement: ast.AST) -> set[str]:
     """The names that one statement sets or imports, or whose values it may alter."""
     names, pending = bound_by(statement), [statement]
@@ -146,6 +160,7 @@ def words_said(source: str) -> int:
     return sum(count for count in counts if count >= 3)
 
 
+@_remembered
 def bound_names(source: str) -> set[str]:
     """The notebook-level names that a cell sets. In a cell that does not parse, those that it seems to set."""
     if (parsed := statements(source)) is not None:
@@ -166,6 +181,7 @@ def one_by_one(statement: ast.stmt) -> dict[str, str]:
     return {one.asname or one.name.partition(".")[0]: f"{start}import {ast.unparse(one)}" for one in aliases}
 
 
+@_remembered
 def imported_names(source: str) -> set[str]:
     """The names that a cell's top-level imports set."""
     return set().union(*(changed_by(statement) for statement in statements(source) or () if is_import(statement)))

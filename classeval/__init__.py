@@ -13,6 +13,7 @@ from classeval.errors import ClassevalError, ClassevalWarning
 from classeval.lasso import LassoModel, LassoTuning, fit_lasso, tune_lasso
 from classeval.logistic import LogisticModel, fit_logistic
 from classeval.roc import AucComparison, RocCurve, compare_auc, roc_auc, roc_curve
+from classeval.variants import Variant, variant
 
 if TYPE_CHECKING:
     from classeval.exercises import exercise
@@ -48,6 +49,7 @@ __all__ = [
     "LassoTuning",
     "LogisticModel",
     "RocCurve",
+    "Variant",
     "check",
     "check_function",
     "classify",
@@ -72,6 +74,7 @@ __all__ = [
     "show_figure",
     "summary",
     "tune_lasso",
+    "variant",
 ]
 
 

@@ -58,7 +58,7 @@ def cross_validate(
     rows: dict[Any, list[float]] = {}
     troubled: dict[str, list[str]] = {}
     for label, training, matrix, is_event in each_fold(design, data, folds, seed):
-        coefficients, _, problems = fit_design(training)
+        coefficients, problems = fit_design(training)
         scores = probabilities(matrix, coefficients)
         rows[label] = [measure(metric, is_event, scores, threshold) for metric in METRICS]
         for problem in problems:

@@ -175,7 +175,7 @@ def _thread_pools() -> Any:
 
 def _path(design: Design, penalties: np.ndarray, accuracy: float) -> np.ndarray:
     """One row of coefficients per penalty; the penalties must be falling."""
-    from classeval.lasso_path import lasso_path
+    from classeval.solver import lasso_path
 
     if not 0 < penalties.min() <= penalties.max() < np.inf:
         raise ClassevalError("A penalty must be above 0, and finite. For a model with no penalty, use fit_logistic.")

@@ -1,8 +1,9 @@
-"""Logistic regression, fitted by statsmodels."""
+"""Logistic regression."""
 
 import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ import pandas as pd
 from classeval.design import Design, build_design
 from classeval.errors import ClassevalError, warn
 from classeval.views import Viewable
+
+_NEW = 1e-10  # the share of a column's length that must be its own
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,9 +31,21 @@ class LinearClassifier(Viewable):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LogisticModel(LinearClassifier):
-    """A fitted logistic regression. `results` is statsmodels' own result."""
+    """A fitted logistic regression."""
 
-    results: Any
+    @cached_property
+    def results(self) -> Any:
+        """statsmodels' result for the same model, with its standard errors and summary."""
+        from statsmodels.genmod.families import Binomial
+        from statsmodels.genmod.generalized_linear_model import GLM
+
+        useful = _independent_columns(self.design.matrix)
+        predictors = pd.DataFrame(self.design.matrix, columns=self.design.names).loc[:, useful]
+        outcome = pd.Series(self.design.is_event.astype(int), name="event")  # given booleans, it models the other class
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore")  # `fit_logistic` has already warned of any separation
+            # The default method drops a predictor whose scale is far from the others'.
+            return GLM(outcome, predictors, family=Binomial()).fit(wls_method="qr")
 
     def _view(self) -> tuple[str, list[pd.DataFrame]]:
         return f"Logistic regression {self.design.describe()}", [self.coefficients.to_frame()]
@@ -48,16 +63,15 @@ def fit_logistic(formula: str, data: pd.DataFrame, *, event: Hashable | None = N
     Sunshine        -0.349
     """
     design = build_design(formula, data, event)
-    coefficients, results, problems = fit_design(design)
+    coefficients, problems = fit_design(design)
     for problem in problems:
         warn(problem)
-    return LogisticModel(design, pd.Series(coefficients, index=design.names, name="coefficient"), results)
+    return LogisticModel(design, pd.Series(coefficients, index=design.names, name="coefficient"))
 
 
-def fit_design(design: Design) -> tuple[np.ndarray, Any, list[str]]:
-    """The coefficients, statsmodels' result, and anything that the user should know about the fit."""
-    from statsmodels.genmod.families import Binomial
-    from statsmodels.genmod.generalized_linear_model import GLM
+def fit_design(design: Design) -> tuple[np.ndarray, list[str]]:
+    """The coefficients, and anything that the user should know about the fit."""
+    from classeval.solver import without_penalty
 
     names, problems = np.array(design.names), []
     useful = _independent_columns(design.matrix)
@@ -68,21 +82,18 @@ def fit_design(design: Design) -> tuple[np.ndarray, Any, list[str]]:
             f"Left out, with coefficient 0: {', '.join(names[~useful])}. In the rows used for fitting, each is "
             "constant, is a level that never occurs, or repeats other predictors."
         )
-    matrix = design.matrix[:, useful]
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")  # statsmodels' own warnings about separation are replaced by the one below
-        # Given text or booleans, statsmodels would model the other class.
-        outcome = pd.Series(design.is_event.astype(int), name="event")
-        model = GLM(outcome, pd.DataFrame(matrix, columns=names[useful]), family=Binomial())
-        results = model.fit(wls_method="qr")  # the default drops a predictor whose scale is far from the others'
+    # Any basis of the columns reaches the same log-odds. An orthogonal one is easy to fit, whatever their scales.
+    basis, triangle = np.linalg.qr(design.matrix[:, useful])
+    size = np.sqrt(len(basis))
+    on_basis = size * without_penalty(size * basis, design.is_event)
     coefficients = np.zeros(len(names))
-    coefficients[useful] = results.params
-    if _still_growing(matrix, design.is_event, coefficients[useful]):
+    coefficients[useful] = np.linalg.solve(triangle, on_basis)
+    if _still_growing(basis, design.is_event, on_basis):
         problems.append(
             "Separation: the predictors split some or all events from the non-events perfectly, so the coefficients "
             "grow without limit and probabilities of 0 or 1 are overconfident. Use fewer predictors, more rows or LASSO."
         )
-    return coefficients, results, problems
+    return coefficients, problems
 
 
 def probabilities(matrix: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
@@ -97,12 +108,14 @@ def probabilities(matrix: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
 def _independent_columns(matrix: np.ndarray) -> np.ndarray:
     """False for each column that the columns before it already determine."""
     triangle = np.asarray(np.linalg.qr(matrix, mode="r"))  # the same lengths and angles, in far fewer rows
+    if len(triangle) == matrix.shape[1] and (abs(triangle.diagonal()) > _NEW * np.linalg.norm(triangle, axis=0)).all():
+        return np.ones(len(triangle), dtype=bool)
     basis = np.empty((len(triangle), 0))
     useful = []
     for column in triangle.T:
         new_part = column - basis @ (basis.T @ column)
         new_part -= basis @ (basis.T @ new_part)
-        useful.append(np.linalg.norm(new_part) > 1e-10 * np.linalg.norm(column))
+        useful.append(np.linalg.norm(new_part) > _NEW * np.linalg.norm(column))
         if useful[-1]:
             basis = np.column_stack([basis, new_part / np.linalg.norm(new_part)])
     return np.array(useful, dtype=bool)
@@ -114,6 +127,5 @@ def _still_growing(matrix: np.ndarray, is_event: np.ndarray, coefficients: np.nd
     if fitted.min() > 1e-6 and fitted.max() < 1 - 1e-6:
         return False
     weight = np.sqrt(fitted * (1 - fitted))
-    matrix = np.linalg.qr(matrix)[0]  # the same log-odds can be reached, whatever the predictors' scales
     step = np.linalg.lstsq(matrix * weight[:, None], (is_event - fitted) / weight)[0]
     return bool(np.abs(matrix @ step).max() > 0.5)

@@ -33,6 +33,10 @@ def show_release(course: Course, assignment: Assignment) -> None:
     """After release."""
     name = assignment.name
     say(f"Released {name} ({points(assignment.max_score)} points) to {short(course.folder('release', name))}.")
+    if draws := assignment.pool.draws:
+        say(
+            f"It has {len(draws)} variant(s), from seed {assignment.pool.seed}. {sum(draws)} draw(s) failed, and were skipped."
+        )
     handout = course.results(name) / "handout.zip"
     say("The reference solution earns every automatic point. No solution was found in the handout, which holds:")
     for line in contents(handout):

@@ -37,12 +37,12 @@ def command(course: Course, assignment: str, words: str) -> str:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
+def progress_bar(doing: str = "Grading") -> Iterator[Callable[[int, int], None]]:
     """A bar, and the function that moves it."""
     columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     with Progress(*columns, console=_console, transient=True, refresh_per_second=4) as bar:
         task = bar.add_task("Getting ready", total=None)
-        yield lambda done, total: bar.update(task, description="Grading", completed=done, total=total)
+        yield lambda done, total: bar.update(task, description=doing, completed=done, total=total)
 
 
 def show_next(*steps: str) -> None:

@@ -59,7 +59,7 @@ class Diagnoser:
             if not (cell.is_test and cell.slot):
                 continue
             test, stretch = cell.slot.grade_id, cells[start:index]
-            code = "\n".join(one.source for one in stretch if _is_own_code(one))
+            code = "\n".join(one.source for one in stretch if one.is_own_code)
             is_lost = verdicts[test].falls_short_of(cell.slot.points)
             if is_lost and code and test in self._master.replays and len(code) <= _LONGEST_ANSWER:
                 prompt = ["", *(one.source for one in stretch if one.kind == "markdown" and one.is_given)][-1]
@@ -75,7 +75,7 @@ class Diagnoser:
     def _lines_needed(self, test: str, code: str, earlier: list[Placed]) -> str:
         """Their imports, helpers and added columns. The reference's values stand in for everything else."""
         needs, known, lines = pycode.inputs_of(code), self._known(test), []
-        for cell in reversed(list(filter(_is_own_code, earlier))):
+        for cell in reversed([cell for cell in earlier if cell.is_own_code]):
             for statement in reversed(pycode.statements(cell.source) or ()):
                 changed = pycode.changed_by(statement) & needs
                 is_own = changed.isdisjoint(known) and pycode.bound_by(statement).isdisjoint(known)
@@ -159,10 +159,6 @@ def _to_try(answer: Answer, findings: list[Finding]) -> tuple[set[str], list[Can
 def _is_round(value: object) -> bool:
     """Such a value, as one from a list of choices is, can come right by chance."""
     return isinstance(value, int | float) and value == round(value, 4)
-
-
-def _is_own_code(cell: Placed) -> bool:
-    return cell.kind == "code" and not (cell.is_given or cell.is_test or cell.is_blank)
 
 
 class _Search:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from autograder.judge.brief import values_in_brief
 from autograder.judge.notebook import judge_tests, outputs_of_tests, reports_in
-from autograder.model.assignment import Master
+from autograder.model.assignment import Json, Master
 from autograder.model.placed import Placed
 from autograder.model.verdict import Verdict
 from autograder.sandbox.runner import Runner
@@ -29,6 +29,7 @@ class Examined:
     cells: list[Placed]
     outcomes: list[Outcome]
     verdicts: dict[str, Verdict]
+    reports: dict[str, dict[str, Json]] = field(default_factory=dict)  # by judged test
     to_try_again: set[str] = field(default_factory=set)
 
 
@@ -75,7 +76,7 @@ class Examiner:
         on_stand_ins = tests_resting_on(replaced, cells, outcomes) if replaced else set()
         for test, verdict in verdicts.items():
             verdict.values, verdict.on_stand_ins = values_in_brief(reports[test]), test in on_stand_ins
-        return Examined(master, cells, outcomes, verdicts, lost & on_stand_ins)
+        return Examined(master, cells, outcomes, verdicts, reports, lost & on_stand_ins)
 
 
 def _steps(cells: list[Placed], master: Master, *, overrule: bool) -> list[Step]:
@@ -110,6 +111,6 @@ def _keep_the_better(first: Examined, second: Examined) -> None:
             test, verdict = cell.slot.grade_id, second.verdicts[cell.slot.grade_id]
             was_run = not first.outcomes[index].stopped
             if test in first.to_try_again and was_run and (verdict.score or 0) > (first.verdicts[test].score or 0):
-                first.verdicts[test] = verdict
+                first.verdicts[test], first.reports[test] = verdict, second.reports[test]
                 first.outcomes[start : index + 1] = second.outcomes[start : index + 1]
             start = index + 1

@@ -55,6 +55,13 @@ class Edit:
 
 
 @dataclass(frozen=True)
+class Method(Edit):
+    """Another right way, as a change to the reference's answer. A variant on which it would lose points is not used."""
+
+    credit: float = 1.0
+
+
+@dataclass(frozen=True)
 class Reference:
     """What the reference solution reported for one part, from which the values of slips are worked out."""
 
@@ -127,9 +134,11 @@ class Question:
     parts: Sequence[Part] = ()
     reread: str = ""
     slips: Sequence[Edit] = ()
+    methods: Sequence[Method] = ()
 
     def __post_init__(self) -> None:
-        for items, kind, field in [(self.parts, Part, "parts"), (self.slips, Edit, "slips")]:
+        for field, kind in {"parts": Part, "slips": Edit, "methods": Method}.items():
+            items = getattr(self, field)
             if not isinstance(items, Sequence) or not all(isinstance(item, kind) for item in items):
                 raise TypeError(f"a Question's {field} are a list: {field}=[{kind.__name__}(...), ...]")
         if not isinstance(self.reread, str):

@@ -5,7 +5,7 @@ that the lessons use brings their message; any other needs `say`. Percentages, c
 recognised everywhere, with no entry here. docs/authoring.md has the rest.
 """
 
-from autograder.judge.rubric import Edit, Part, Question
+from autograder.judge.rubric import Edit, Method, Part, Question
 from classeval.checks.compare import matches
 from classeval.checks.figures import boxes_are_labelled, boxes_as_named, letters_of
 from classeval.checks.slips import of_curves
@@ -23,6 +23,15 @@ def fit_penalised(formula, data, event):
     model.coefficients[:] = [*shrunk.intercept_, *shrunk.coef_[0]]
     return model
 """
+
+
+# A Method is another right way. No variant is handed out on which one would lose points.
+WITH_SCIKIT_LEARN = Method(
+    "ce.fit_logistic(",
+    "fit_penalised(",
+    "scikit-learn's default solver",
+    using=LIKE_SCIKIT_LEARN.replace("max_iter=1000", "C=np.inf"),
+)
 
 
 def penalised_fit(credit: float) -> Edit:
@@ -87,6 +96,7 @@ QUESTIONS["q1b"] = Question(
             say="You gave yes/no predictions. Stop one step earlier.",
         ),
     ],
+    methods=[WITH_SCIKIT_LEARN],
     reread=RULE,
 )
 
@@ -188,6 +198,7 @@ QUESTIONS["q3c"] = Question(
         Edit("is_flagged[is_spam]", "(~is_flagged)[~is_spam]", "other class", reread=RATES),
         Edit("is_flagged[is_spam]", "(is_flagged & is_spam)", "grand total", reread=RATES),
     ],
+    methods=[Method("promised_fpr", "promised_fpr - 1e-12", "one minus the specificity")],
     reread="Lesson 2, “Choosing a threshold”",
 )
 
@@ -200,6 +211,7 @@ QUESTIONS["q4a"] = Question(
         Edit('fitted["probability"]', '1 - fitted["probability"]', "reversed", reread=BELOW_HALF),
         penalised_fit(credit=0.75),
     ],
+    methods=[WITH_SCIKIT_LEARN],
     reread="Lesson 5, “In-sample against new data”",
 )
 QUESTIONS["q4b"] = Question(
@@ -223,6 +235,7 @@ QUESTIONS["q4b"] = Question(
         Edit('held_out["probability"]', '1 - held_out["probability"]', "reversed", reread=BELOW_HALF),
         penalised_fit(credit=0.75),
     ],
+    methods=[WITH_SCIKIT_LEARN],
     reread="Lesson 5, “k-fold by hand”",
 )
 POOLED = """
@@ -349,6 +362,9 @@ WITHIN_ONE_SE = """
 best = lasso.scores.loc[lasso.best_penalty]
 within_one_se = lasso.scores.index[lasso.scores["mean"] >= best["mean"] - best["std_err"]]
 """
+ROUNDED_TABLE = """
+lasso.scores[:] = lasso.scores.round(4)
+"""
 QUESTIONS["q6a"] = Question(
     [Part("best_penalty", tolerance=1e-6), Part("one_se_penalty", tolerance=1e-6)],
     slips=[
@@ -360,6 +376,7 @@ QUESTIONS["q6a"] = Question(
             say="You took the wrong end of the path. Ask whether a simpler model has a larger or a smaller penalty.",
         ),
     ],
+    methods=[Method("best_penalty = lasso", ROUNDED_TABLE + "best_penalty = lasso", "reading the rounded table")],
     reread="Lesson 5, “Best and one-standard-error penalties”",
 )
 QUESTIONS["q6b"] = Question(
@@ -390,6 +407,7 @@ QUESTIONS["q6b"] = Question(
             "!= 0", "> 0", "positive only", say="You kept only the positive coefficients. Keep the negative ones too."
         ),
     ],
+    methods=[Method("slopes != 0", "slopes.abs() > 1e-6", "a small margin around zero")],
     reread="Lesson 5, “LASSO”",
 )
 QUESTIONS["q6c"] = Question(

@@ -1,9 +1,11 @@
 """An assignment as the grader knows it: the master notebooks, and the key that the reference solution gave."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
+
+from autograder.model.pool import MY_ID, Pool
 
 Json = dict[str, Any]
 Role = Literal["open", "locked", "answer", "manual", "test", "task"]
@@ -57,6 +59,11 @@ class Slot:
         return self.role in ("answer", "manual")
 
     @property
+    def is_for_id(self) -> bool:
+        """Whether it is where the student picks their variant, which answers no question."""
+        return self.role == "answer" and self.grade_id == MY_ID
+
+    @property
     def has_comment_box(self) -> bool:
         """Whether the gradebook holds a comment for it."""
         return self.is_answer or self.role == "task"
@@ -104,6 +111,8 @@ class Master:
     draws_unseeded: bool = False  # whether the key rests on random numbers that a given cell draws with no seed
     kept: list[Kept] = field(default_factory=list)
     replays: dict[str, Replay] = field(default_factory=dict)  # by judged test
+    variant: tuple[int, int, int] = (0, 0, 0)  # the seed, number and draw that all of this is for
+    quotes: dict[str, dict[str, str]] = field(default_factory=dict)  # this variant's own values, by id and expression
 
     def position_of(self, grade_id: str) -> int:
         """Where a cell stands among the slots."""
@@ -128,6 +137,15 @@ class Assignment:
     reread: dict[str, str] = field(default_factory=dict)  # by nbgrader id
     warnings: list[str] = field(default_factory=list)  # what `release` would refuse, and grading has gone on with
     remarks: list[str] = field(default_factory=list)  # what `release` tells the author, and does not refuse
+    pool: Pool = field(default_factory=Pool)
+    variants: list[list[Master]] = field(default_factory=list)  # from the second on, without the slots that all share
+
+    def masters_for(self, variant: int) -> list[Master]:
+        """The masters with one variant's keys. Variants count from 1, and the first stands in for one that is unknown."""
+        if variant <= 1:
+            return self.masters
+        keyed = self.variants[variant - 2]
+        return [replace(one, slots=master.slots) for one, master in zip(keyed, self.masters, strict=True)]
 
     @cached_property
     def questions(self) -> dict[str, Slot]:

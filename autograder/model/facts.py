@@ -72,6 +72,9 @@ class Result:
     questions: dict[str, Scored] = field(default_factory=dict)
     notebooks: dict[str, str] = field(default_factory=dict)  # the hash of each autograded notebook, by name
     files: dict[str, str] = field(default_factory=dict)  # the hash of each file that belongs in submitted/, by path
+    my_id: str = ""
+    variant: int = 0  # the one that `my_id` picks; 0 if it picks none
+    fits_variant: int = 0  # another, whose numbers the answers have
 
 
 @dataclass(frozen=True)

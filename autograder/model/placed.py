@@ -34,6 +34,12 @@ class Placed:
         return slot is not None and not slot.is_answer and squeezed(self.source) == squeezed(slot.cell["source"])
 
     @property
+    def is_own_code(self) -> bool:
+        """Whether this is code that the student wrote toward some answer."""
+        is_for_id = self.slot is not None and self.slot.is_for_id
+        return self.kind == "code" and not (self.is_given or self.is_test or self.is_blank or is_for_id)
+
+    @property
     def is_blank(self) -> bool:
         """Whether this is an answer cell with nothing of the student's in it."""
         return (

@@ -10,6 +10,7 @@ from autograder.model.assignment import Slot
 _BULLET = r"^ *(?:[-*+]|\d+\.) +"
 _WORTH = r"\*\*([-−+]?\d+(?:[.,]\d+)?) (?:points?|pts?|marks?):?\*\*:? *"
 _LISTED = re.compile(rf"{_BULLET}{_WORTH}(.*(?:\n(?!{_BULLET}) +\S.*)*)\n?", re.MULTILINE | re.IGNORECASE)
+QUOTE = re.compile(r"`\{python\} +([^`]+)`")  # a value of the reference's in a text, as in Quarto
 _FOR_STUDENTS = re.compile(r"(?i)\s*students see: *")
 
 
@@ -71,3 +72,8 @@ def items_in(text: str) -> list[Item]:
 def without_items(text: str) -> str:
     """The model answer alone."""
     return _LISTED.sub("", text)
+
+
+def with_values(text: str, values: dict[str, str]) -> str:
+    """A text that quotes values which differ by variant, for one variant. Any other quote shows its expression."""
+    return QUOTE.sub(lambda found: values.get(found[1].strip(), f"`{found[1].strip()}`"), text)

@@ -21,7 +21,8 @@ from autograder import attachments, files, pycode, settings
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.model.assignment import Master, Role, Slot
-from autograder.release import prose
+from autograder.model.pool import Pool
+from autograder.release import naming, prose
 
 _QUIET_STUB = "# YOUR CODE HERE\npass"  # the checks say what is open, so Run All need not stop
 
@@ -59,7 +60,7 @@ def _nbgrader_at_work(course: Course, subject: object) -> Iterator[logging.Logge
         raise AutograderError(f"nbgrader cannot use {subject}: {str(cause).strip().partition(chr(10))[0]}") from error
 
 
-def draft_master(course: Course, assignment: str, path: Path, quotes: prose.Quotes | None = None) -> Draft:
+def draft_master(course: Course, assignment: str, path: Path, pool: Pool, quotes: prose.Quotes | None = None) -> Draft:
     """Apply the course's release steps in memory, writing nothing."""
     with _nbgrader_at_work(course, path) as log:
         notebook = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
@@ -85,6 +86,8 @@ def draft_master(course: Course, assignment: str, path: Path, quotes: prose.Quot
                 if isinstance(run, ClearSolutions) and has_checks and "code_stub" not in course.config.ClearSolutions:
                     run.code_stub = {"python": _QUIET_STUB}
                 notebook, resources = run(notebook, resources)
+                if isinstance(run, ClearSolutions) and originals:
+                    naming.write_pool(notebook.cells, originals, pool)
     if originals is None or saved is None or not len(originals) == len(saved.cells) == len(notebook.cells):
         raise AutograderError("c.GenerateAssignment.preprocessors must keep ClearSolutions, SaveCells and every cell.")
     _drop_leftovers(saved)
@@ -102,7 +105,7 @@ def draft_master(course: Course, assignment: str, path: Path, quotes: prose.Quot
 
 def needs_filling_in(cells: list[nbformat.NotebookNode]) -> bool:
     """Whether students get anything but what nbgrader alone would give them."""
-    return prose.has_blanks(cells) or _has_checks(cells)
+    return prose.has_blanks(cells) or _has_checks(cells) or naming.first_to_draw(cells) is not None
 
 
 def _has_checks(cells: list[nbformat.NotebookNode]) -> bool:

@@ -11,13 +11,24 @@ from autograder import files, settings
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.model.assignment import Assignment
+from autograder.model.pool import Pool, draws_a_variant
 from autograder.release.handout import build_handout, classeval_files, course_material
 from autograder.release.leaks import find_leaks
 from autograder.release.masters import Draft, draft_master, files_for_students, write_release
-from autograder.release.prose import Quotes, stale_points
+from autograder.release.prose import settle_quotes, stale_points
 from autograder.release.reference import Reference
 from autograder.release.unreleased import require_no_stray_notebook, require_released_givens
 from autograder.release.upgrade import remove_retired_calls
+from autograder.release.variants import (
+    Plan,
+    Trial,
+    Wanted,
+    by_variant,
+    finish_trial,
+    handed_out_pool,
+    plan_pool,
+    try_variants,
+)
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
 from autograder.store.cells import is_registered, register
@@ -37,14 +48,22 @@ def current_assignment(course: Course, name: str, runner: Runner) -> Assignment:
         stored = load_assignment(course.state(name))
     except DamagedFile:  # nothing is lost, since it is made from the source
         stored = None
-    healthy = stored and not any(master.faults for master in stored.masters)
-    if stored and healthy and stored.digest == _digest(course, name) and is_registered(course, stored):
+    if stored and _is_up_to_date(course, stored):
         return stored
     return prepare(course, name, runner, strict=False, hand_out=not any(course.folder("release", name).glob("*.ipynb")))
 
 
-def _digest(course: Course, name: str) -> str:
-    return files.digest(_ingredients(course, name))
+def _is_up_to_date(course: Course, stored: Assignment) -> bool:
+    if any(master.faults for masters in [stored.masters, *stored.variants] for master in masters):
+        return False
+    digest = _digest(
+        files.digest(_ingredients(course, stored.name)), handed_out_pool(course, stored.name) or stored.pool
+    )
+    return stored.digest == digest and is_registered(course, stored)
+
+
+def _digest(ingredients: str, pool: Pool) -> str:
+    return files.digest([ingredients, repr(pool)])
 
 
 def _ingredients(course: Course, name: str) -> Iterator[str | bytes]:
@@ -65,50 +84,44 @@ def _ingredients(course: Course, name: str) -> Iterator[str | bytes]:
     yield from (repr(course.config[section]) for section in _RELEASE_SETTINGS)
 
 
-def _with_quotes(course: Course, name: str, draft: Draft, quotes: Quotes | None) -> Draft:
-    """The draft again, now that the values for its text are known."""
-    if not quotes:
-        return draft
-    filled = draft_master(course, name, draft.folder / f"{draft.master.name}.ipynb", quotes)
-    return replace(filled, master=replace(draft.master, slots=filled.master.slots))
-
-
-def prepare(course: Course, name: str, runner: Runner, *, strict: bool, hand_out: bool) -> Assignment:
+def prepare(
+    course: Course, name: str, runner: Runner, *, strict: bool, hand_out: bool, wanted: Wanted | None = None
+) -> Assignment:
     """Check the source, store the assignment, and `hand_out` the student files. A source that fails changes nothing."""
     migrate(course, name)
     runner.warm_up()
     upgraded = remove_retired_calls(course, name)
-    digest = _digest(course, name)
+    ingredients = files.digest(_ingredients(course, name))
     course.gradebook().close()  # creating it is slow, and the template is still loading
-    drafts = [draft_master(course, name, path) for path in course.source_notebooks(name)]
-    assignment = Assignment(name, digest, [draft.master for draft in drafts], remarks=upgraded)
-    if not assignment.questions:
-        raise AutograderError(f"{name} has no graded cells. Mark some as tests or answers with nbgrader's toolbar.")
-    require_no_stray_notebook(course, assignment, hand_out=hand_out)
-    reference = Reference(course, assignment, runner)
-    problems, leaks = reference.check(), []
-    if reference.is_judged and not hand_out:
-        require_released_givens(course, assignment)
-    conditions = reference.broken_conditions()
+    wanted = wanted or Wanted()
+    plan = plan_pool(course, name, wanted)
+    drafts = [draft_master(course, name, path, plan.pool) for path in course.source_notebooks(name)]
+    as_written = Reference(course, Assignment(name, "", [draft.master for draft in drafts]), runner)
+    trials = _try_source(course, as_written, plan, wanted, hand_out=hand_out)
+    assignment, drafts = _put_together(course, drafts, trials)
+    assignment.digest = _digest(ingredients, assignment.pool)
+    assignment.remarks[:0] = upgraded
+
+    problems = by_variant([trial.problems for trial in trials])
+    conditions = by_variant([trial.conditions for trial in trials])
     if problems or strict:
         problems = conditions + problems
     else:  # the handout is out, and its model answers are only for markers to read
         assignment.warnings += [f"Check the model answers. {condition}" for condition in conditions]
-    unquotable = reference.work_out_quotes()
-    problems = problems or unquotable + reference.run_slips()
-    drafts = [_with_quotes(course, name, draft, reference.quotes.get(draft.master.name)) for draft in drafts]
-    assignment = replace(assignment, masters=[draft.master for draft in drafts])
-    assignment.remarks += [remark for draft in drafts for remark in stale_points(draft.originals)]
+    if problems and assignment.pool.draws and not plan.may_redraw and strict:
+        problems.append(f"If nobody has the handout yet, draw the variants again: --variants {len(plan.pool.draws)}")
+    leaks = []
     if hand_out:
         student_files = files_for_students(course, name, drafts)
-        material = course_material(assignment) if reference.is_judged else {}
+        material = course_material(assignment) if as_written.is_judged else {}
         handout = build_handout(student_files, material)
         leaks = find_leaks(handout, drafts, course.marking_file(name), material.keys())
     if strict:
-        problems = problems + leaks or reference.free_points()
-    if problems and (strict or reference.is_judged):  # an ordinary assignment may well have no reference solution
+        problems = problems + leaks or trials[0].reference.free_points()
+    if problems and (strict or as_written.is_judged):  # an ordinary assignment may well have no reference solution
         raise AutograderError(f"{name} is not ready:\n" + "\n".join(f"- {problem}" for problem in problems))
-    if reference.is_judged or settings.has_judge(course.config) or any(draft.has_blanks for draft in drafts):
+
+    if as_written.is_judged or settings.has_judge(course.config) or any(draft.has_blanks for draft in drafts):
         settings.add_our_steps(course.home)
     register(course, assignment)
     if hand_out and not leaks:  # grading can go on without a handout
@@ -116,3 +129,50 @@ def prepare(course: Course, name: str, runner: Runner, *, strict: bool, hand_out
         write_release(course, name, student_files)
     save_assignment(course.state(name), assignment)
     return assignment
+
+
+def _try_source(course: Course, as_written: Reference, plan: Plan, wanted: Wanted, *, hand_out: bool) -> list[Trial]:
+    """A trial for each variant, or the one of the source's own numbers."""
+    assignment = as_written.assignment
+    if not assignment.questions:
+        raise AutograderError(
+            f"{assignment.name} has no graded cells. Mark some as tests or answers with nbgrader's toolbar."
+        )
+    given = [slot.solved for master in assignment.masters for slot in master.slots if slot.role == "locked"]
+    if plan.pool.draws and not any(map(draws_a_variant, given)):
+        raise AutograderError(
+            f"{assignment.name} has no read-only cell with `variant = ce.variant()`, so it cannot have variants. "
+            "docs/variants.md shows how to add them, and --variants 1 does without."
+        )
+    require_no_stray_notebook(course, assignment, hand_out=hand_out)
+    problems = as_written.check()
+    if as_written.is_judged and not hand_out:
+        require_released_givens(course, assignment)
+    if not plan.pool.draws or problems:  # a fault of the source itself would fail every draw
+        return [finish_trial(as_written, problems)]
+    return try_variants(as_written, plan, wanted.progress)
+
+
+def _put_together(course: Course, drafts: list[Draft], trials: list[Trial]) -> tuple[Assignment, list[Draft]]:
+    """The assignment with every variant's key, and the drafts again, now that the pool and the quoted values are known."""
+    tried = [trial.reference.assignment for trial in trials]
+    variants = [one.masters[0].variant for one in tried]
+    pool = Pool(variants[0][0], tuple(draw for _, number, draw in variants if number))
+    finished = []
+    for position, draft in enumerate(drafts):
+        name, masters = draft.master.name, [one.masters[position] for one in tried]
+        quotes = settle_quotes(masters, [trial.reference.quotes.get(name, {}) for trial in trials])
+        if quotes or pool.draws:
+            draft = draft_master(course, tried[0].name, draft.folder / f"{name}.ipynb", pool, quotes)
+        finished.append(replace(draft, master=replace(masters[0], slots=draft.master.slots)))
+    remarks = by_variant([one.remarks for one in tried])
+    remarks += [remark for draft in finished for remark in stale_points(draft.originals)]
+    assignment = replace(
+        tried[0],
+        masters=[draft.master for draft in finished],
+        warnings=by_variant([one.warnings for one in tried]),
+        remarks=remarks,
+        pool=pool,
+        variants=[[replace(master, slots=[]) for master in one.masters] for one in tried[1:]],
+    )
+    return assignment, finished

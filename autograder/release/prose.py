@@ -10,11 +10,11 @@ from nbgrader import utils
 from autograder import pycode
 from autograder.model.assignment import Master
 from autograder.model.grade import points
-from autograder.model.rubric import items_in
+from autograder.model.rubric import QUOTE, items_in
+from autograder.release import naming
 
-Quotes = dict[tuple[int, str], str]  # by the position of the text and the expression in it
+Quotes = dict[tuple[int, str], str]  # by the text's position in the source, and the expression in it
 _POINTS = re.compile(r"`\{(total |automatic |written |)points\}`")
-_QUOTE = re.compile(r"`\{python\} +([^`]+)`")  # as in Quarto
 _HEADING = re.compile(r"(#{1,6}) +.+")
 _STATED = re.compile(r"\((\d+(?:\.\d+)?) (?:points?|pts?|marks?)\b")
 
@@ -30,7 +30,7 @@ class _Section:
 
 def has_blanks(cells: list[NotebookNode]) -> bool:
     """Whether there is anything to fill in."""
-    return any(_POINTS.search(cell.source) or _QUOTE.search(cell.source) for cell in cells if _is_text(cell))
+    return any(_POINTS.search(cell.source) or QUOTE.search(cell.source) for cell in cells if _is_text(cell))
 
 
 def fill_in(cells: list[NotebookNode], quotes: Quotes) -> None:
@@ -48,7 +48,7 @@ def fill_in(cells: list[NotebookNode], quotes: Quotes) -> None:
 
 
 def _with_quotes(text: str, position: int, quotes: Quotes) -> str:
-    return _QUOTE.sub(lambda found: quotes.get((position, found[1].strip()), found[0]), text)
+    return QUOTE.sub(lambda found: quotes.get((position, found[1].strip()), found[0]), text)
 
 
 def stale_points(cells: list[NotebookNode]) -> list[str]:
@@ -95,9 +95,11 @@ def _worth(cell: NotebookNode) -> float:
 
 @dataclass(frozen=True)
 class Quote:
-    """An expression in the text at `position`, to be worked out after the cell at `after`."""
+    """An expression in the text at `position` of the source, to be worked out after the master's cell at `after`."""
 
     position: int
+    grade_id: str
+    is_shown: bool  # to students
     expression: str
     after: int
     gives_away: str = ""  # the answer that it would show to students
@@ -107,14 +109,16 @@ def quotes_in(master: Master) -> list[Quote]:
     """Each is worked out where it stands or, if it names something that is set further down, as soon as that is."""
     code = {position: slot for position, slot in enumerate(master.slots) if slot.kind == "code"}
     first_set = {name: position for position, slot in reversed(code.items()) for name in pycode.changes_of(slot.solved)}
-    quotes = []
+    quotes, added = [], 0
     for position, slot in enumerate(master.slots):
-        shown = [expression.strip() for expression in _QUOTE.findall(slot.released)]
-        for expression in map(str.strip, _QUOTE.findall(slot.solved) if slot.kind == "markdown" else []):
+        added += naming.CELLS_ADDED if slot.is_for_id else 0
+        shown = [expression.strip() for expression in QUOTE.findall(slot.released)]
+        for expression in map(str.strip, QUOTE.findall(slot.solved) if slot.kind == "markdown" else []):
             names = pycode.inputs_of(expression)
             after = max([position, *(first_set.get(name, 0) for name in names)])
             answers = names & _set_by_answers(master, after) if expression in shown else set()
-            quotes.append(Quote(position, expression, after, min(answers, default="")))
+            secret = min(answers, default="")
+            quotes.append(Quote(position - added, slot.grade_id, expression in shown, expression, after, secret))
     return quotes
 
 
@@ -125,3 +129,22 @@ def _set_by_answers(master: Master, until: int) -> set[str]:
             bound = pycode.bound_names(slot.solved)
             names = names | bound if slot.is_answer else names - bound
     return names
+
+
+def settle_quotes(masters: list[Master], values: list[Quotes]) -> Quotes:
+    """For one notebook in each of its variants: what to write into the one handout.
+
+    A prompt shows the expression where the value differs. A model answer keeps it, and each master gets its own value.
+    """
+    shared: Quotes = {}
+    for quote in quotes_in(masters[0]):
+        where = quote.position, quote.expression
+        texts = [of_variant.get(where) for of_variant in values]
+        if len(set(texts)) == 1:
+            shared |= {where: texts[0]} if texts[0] is not None else {}
+            continue
+        if quote.is_shown:
+            shared[where] = f"`{quote.expression}`"
+        for master, text in zip(masters, texts, strict=True):
+            master.quotes.setdefault(quote.grade_id, {})[quote.expression] = text or ""
+    return shared

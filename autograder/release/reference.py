@@ -9,6 +9,7 @@ from autograder.judge.needs import tests_in_doubt
 from autograder.judge.notebook import judge_tests, outputs_of_tests, reports_in
 from autograder.model.assignment import Assignment, Json, Kept, Master
 from autograder.model.placed import Placed
+from autograder.model.pool import draws_a_variant
 from autograder.release.prose import Quotes, quotes_in
 from autograder.release.wiring import Wiring, imports_for
 from autograder.repair.layout import blank
@@ -39,16 +40,26 @@ class Reference:
     """The instructor's own notebooks. `check` fills in each master's key, faults and kept values, and the `quotes`."""
 
     def __init__(self, course: Course, assignment: Assignment, runner: Runner) -> None:
-        self._course, self._assignment, self._runner = course, assignment, runner
+        self._course, self.assignment, self._runner = course, assignment, runner
         self._masters = assignment.masters
         self._rubric: dict[str, Question] = {}
         self._to_keep: dict[str, list[Kept]] = {}
         self.quotes: dict[str, Quotes] = {}  # by notebook
-        self.is_judged = any("classeval.checks" in slot.solved for master in self._masters for slot in master.slots)
+        sources = [slot.solved for master in self._masters for slot in master.slots]
+        self.is_judged = any("classeval.checks" in source or draws_a_variant(source) for source in sources)
 
-    def check(self) -> list[str]:
+    def of_variant(self, seed: int, number: int, draw: int) -> "Reference":
+        """The same notebooks with other numbers, not yet run. Call it once this one has been checked."""
+        masters = [Master(one.name, one.metadata, one.slots, variant=(seed, number, draw)) for one in self._masters]
+        drawn = Reference(self._course, Assignment(self.assignment.name, "", masters), self._runner)
+        drawn._rubric = self._rubric
+        return drawn
+
+    def check(self, *, needs_conditions: bool = False) -> list[str]:
         """The problems that keep the reference from full marks, or its values from being a fair key."""
         self._runs = self._run_solutions()
+        if needs_conditions and (broken := self.broken_conditions()):
+            return broken
         self.is_judged = self.is_judged or any(reports_in(cell) for run in self._runs for cell in run.outputs.values())
         problems = self._load_marking_file() + self._make_keys(self._runs) if self.is_judged else []
         problems = [problem for run in self._runs for problem in self._lost_points(run)] + problems
@@ -91,8 +102,14 @@ class Reference:
             runs.add_to_key()
             runs.add_probes()
             problems += runs.problems
-            self._assignment.remarks += precision_remarks(master, self._rubric) + runs.remarks
+            self.assignment.remarks += precision_remarks(master, self._rubric) + runs.remarks
         return problems
+
+    def knife_edges(self) -> list[str]:
+        """Call once `check` has found nothing. The marking file's right methods that would lose points."""
+        from autograder.release.methods import knife_edges
+
+        return [edge for master in self._masters for edge in knife_edges(master, self._rubric, self._runner)]
 
     def free_points(self) -> list[str]:
         """A judged test that the blank notebook passes has its solution outside the solution region."""
@@ -132,21 +149,19 @@ class Reference:
         """An entry for a question that has been dropped does no harm. One with a misspelt id would."""
         from autograder.judge.rubric import load_rubric  # slow, and an ordinary assignment does without
 
-        self._rubric = load_rubric(self._course.marking_file(self._assignment.name))
-        self._assignment.reread = {grade_id: question.reread for grade_id, question in self._rubric.items()}
-        questions = [slot.grade_id for slot in self._assignment.questions.values()]
+        self._rubric = self._rubric or load_rubric(self._course.marking_file(self.assignment.name))
+        self.assignment.reread = {grade_id: question.reread for grade_id, question in self._rubric.items()}
+        questions = [slot.grade_id for slot in self.assignment.questions.values()]
         judged = {test for run in self._runs for test, outputs in run.outputs.items() if reports_in(outputs)}
         spare = ", ".join(name for name in self._rubric if name not in questions)
         unlisted = ", ".join(name for name in questions if name in judged and name not in self._rubric)
         if spare and unlisted:
             return [f"The marking file has {spare}, which is not a question, and has nothing for {unlisted}."]
         if spare:
-            self._assignment.remarks.append(
-                f"The marking file's {spare} are not in the notebook, and were passed over."
-            )
+            self.assignment.remarks.append(f"The marking file's {spare} are not in the notebook, and were passed over.")
         return [
             f"The marking file gives slips or parts for {slot.grade_id}, which is not a check cell."
-            for slot in self._assignment.questions.values()
+            for slot in self.assignment.questions.values()
             if slot.role != "test" and (entry := self._rubric.get(slot.grade_id)) and (entry.slips or entry.parts)
         ]
 
@@ -182,7 +197,7 @@ class Reference:
         if master.key:
             wiring = Wiring(master)
             master.replays, master.kept = wiring.replays(), wiring.kept()
-            edits = [edit for question in self._rubric.values() for edit in question.slips]
+            edits = [edit for question in self._rubric.values() for edit in [*question.slips, *question.methods]]
             used_by_slips = pycode.words(" ".join(f"{edit.new} {edit.using}" for edit in edits))
             self._to_keep[master.name] = [one for one in master.kept if wiring.is_worth_keeping(one, used_by_slips)]
 
@@ -218,7 +233,7 @@ class Reference:
                 elif is_solved and error and error["ename"] not in ("AssertionError", "NotImplementedError"):
                     master.faults[name] = f"it crashes on the reference solution too ({error['ename']})"
                 elif is_solved:
-                    self._assignment.warnings.append(f"Check this before you upload. {problems[-1].rstrip(': ')}")
+                    self.assignment.warnings.append(f"Check this before you upload. {problems[-1].rstrip(': ')}")
             first_error = ""
         return problems
 

@@ -30,7 +30,8 @@ class Wiring:
 
     def __init__(self, master: Master) -> None:
         self._master = master
-        self._code = {position: slot for position, slot in enumerate(master.slots) if slot.kind == "code"}
+        slots = enumerate(master.slots)
+        self._code = {position: slot for position, slot in slots if slot.kind == "code" and not slot.is_for_id}
         self._tests = {position: slot.grade_id for position, slot in self._code.items() if slot.grade_id in master.key}
         self._imported = set().union(*(pycode.imported_names(slot.solved) for slot in self._code.values()))
         self._statements = [

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from autograder.intake.notebooks import Notebook, Unreadable, read_notebook
 from autograder.model.assignment import Assignment, Master
+from autograder.model.pool import Pool, pool_in
 from autograder.model.submission import Entry
 from autograder.pycode import squeezed
 from autograder.repair.align import Alignment, align
@@ -24,6 +25,7 @@ class Repaired:
 
     notebooks: dict[str, Rebuilt] = field(default_factory=dict)
     originals: dict[str, bytes] = field(default_factory=dict)  # the chosen notebooks, under the master's file names
+    pools: dict[str, Pool | None] = field(default_factory=dict)  # the variants that each of those was handed out with
     own_files: dict[str, bytes] = field(default_factory=dict)
     file_notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
@@ -75,6 +77,7 @@ def repair(entries: list[Entry], assignment: Assignment, student: str) -> Repair
         chosen = _choose(candidates[master.name], master, student, result)
         result.notebooks[master.name] = chosen.rebuilt
         result.originals[f"{master.name}.ipynb"] = chosen.entry.read()
+        result.pools[master.name] = pool_in(cell.source for cell in chosen.notebook.cells if cell.kind == "code")
         others = [entry for entry in usable if entry is not chosen.entry]
         beside = _beside(chosen.entry.path.parent, others)
         result.own_files |= {name: content for name, content in beside.items() if _is_own_file(name)}

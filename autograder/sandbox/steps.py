@@ -2,6 +2,7 @@
 
 from autograder.model.assignment import Master
 from autograder.model.placed import Placed
+from autograder.model.pool import with_variant_fixed
 from autograder.sandbox.session import Step
 
 
@@ -10,7 +11,7 @@ def steps_of(cells: list[Placed], master: Master) -> list[Step]:
     seeds = {id(slot): number for number, slot in enumerate(master.slots, 1) if not slot.is_answer}
     return [
         Step(
-            cell.source,
+            with_variant_fixed(cell.source, master.variant),
             cell.is_test,
             author="instructor" if cell.is_given else "student",
             seed=seeds.get(id(cell.slot or cell.copy_of), 0) if master.draws_unseeded else 0,

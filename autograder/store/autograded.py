@@ -9,6 +9,7 @@ from autograder.attachments import tidied
 from autograder.judge.notebook import verdict_metadata, verdict_outputs
 from autograder.model.assignment import Json, Master
 from autograder.model.placed import Placed
+from autograder.model.pool import MY_ID, id_in, pool_in
 from autograder.model.verdict import Verdict
 from autograder.sandbox.session import Outcome
 from autograder.store.clean import as_typed, clean_markdown, clean_outputs
@@ -75,7 +76,9 @@ def read_cells(path: Path) -> list[Json] | None:
 
 def is_own(cell: Json) -> bool:
     """Whether a cell holds the student's work."""
-    return bool(cell["metadata"].get("nbgrader", {}).get("solution")) or ADDED in cell["metadata"].get("tags", [])
+    tags = cell["metadata"].get("nbgrader", {})
+    is_answer = bool(tags.get("solution")) and tags.get("grade_id") != MY_ID
+    return is_answer or ADDED in cell["metadata"].get("tags", [])
 
 
 def tests_on_stand_ins(cells: list[Json]) -> set[str]:
@@ -104,7 +107,7 @@ def work_by_question(cells: list[Json]) -> dict[str, list[Json]]:
         elif tags.get("grade"):
             last_tested = work[tags.get("grade_id")] = since_test or last_tested
             since_test, in_task = [], []
-        elif not tags.get("locked") and cell["source"].strip():
+        elif not tags.get("locked") and cell["source"].strip() and tags.get("grade_id") != MY_ID:
             if cell["cell_type"] == "code":
                 since_test.append(cell)
             if cell["cell_type"] == "code" or ADDED in cell["metadata"].get("tags", []):
@@ -121,9 +124,12 @@ def _with_added_text(cells: list[Json], position: int) -> list[Json]:
 
 
 def answer_hashes(notebook: str, cells: list[Json]) -> dict[str, str]:
-    """For each question, by its id, a hash that changes when the student's work on it does."""
+    """For each question, by its id, a hash that changes when the student's work on it does, or their variant."""
+    code = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
+    pool = pool_in(code)
+    variant = [f"variant {pool.number_for(id_in(code))}"] if pool and pool.asks_for_id else []
     hashes = {
-        name: files.digest(piece for cell in work for piece in [*_lines(cell), ""])[:16]
+        name: files.digest([*variant, *(piece for cell in work for piece in [*_lines(cell), ""])])[:16]
         for name, work in work_by_question(cells).items()
     }
     # A task may be answered anywhere, so any change at all is a change to it.

@@ -62,7 +62,8 @@ def sequence(kind: str, length: int | None) -> Form:
 
     def fits(value: Any) -> bool:
         items = _items(value)
-        return length in (None, len(items)) and all(map(fits_one, items))
+        others = [item for item in items if not (type(item) is float and 0 <= item <= 1)]  # the usual item is quick
+        return length in (None, len(items)) and all(map(fits_one, others))
 
     size = "" if length is None else f"{length:,} "
     return Form(f"a sequence of {size}{what}", fits, fault=partial(faults.of_numbers, length=length))

@@ -1,6 +1,5 @@
 """Every slip of Homework 5, alone and with each slip of a question that it feeds."""
 
-import re
 import shutil
 from itertools import product, zip_longest
 
@@ -10,8 +9,6 @@ from support import grade, write_files
 from autograder.demo.students import filled_in, listed_slips, reference_answers
 
 REFERENCE, SLIPS = reference_answers(), listed_slips()
-# On arrays, the reference's curves take a tenth of the time that they take on Series.
-REFERENCE["q5c"] = re.sub(r"(?m)^curve_.*", lambda line: line[0].replace('"]', '"].values'), REFERENCE["q5c"])
 # What each slip earns, in the marking file's order.
 EARNS = {
     "q1a": [2],

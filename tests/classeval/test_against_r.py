@@ -29,7 +29,7 @@ def test_coefficients(fitted):
     case, model, rows, _ = fitted
     assert model.coefficients.index[0] == "Intercept"
     assert model.coefficients.tolist() == approx(list(case["coefficients"].values()), abs=1e-6)
-    assert model.results.params.tolist() == model.coefficients.tolist()
+    assert model.results.params.tolist() == approx(model.coefficients.tolist(), abs=1e-8)  # two solvers
     assert len(rows) == case["in_sample"]["n"]
 
 

@@ -1,4 +1,4 @@
-"""The LASSO solver: minimise mean log-loss + penalty × Σ|β| for each penalty in turn.
+"""Minimise mean log-loss + penalty × Σ|β|, for each penalty in turn or for none.
 
 Each penalty starts from the answer to the one before. Near that answer the log-loss is almost a quadratic, so we solve
 the quadratic's LASSO exactly, move toward its solution, and repeat. That is Newton's method, and takes two or three steps.
@@ -11,6 +11,7 @@ _MOST_STEPS = 200
 _MOST_NEWCOMERS = 20  # predictors that one step may bring in, which keeps it small when there are thousands
 _DAMPING = 1e-11  # lets a quadratic be solved even if some predictors repeat others
 _ROUNDING = 1e-13
+_FLAT = 1e-11  # a gradient this small counts as 0
 
 
 def lasso_path(
@@ -30,6 +31,14 @@ def lasso_path(
         settled &= fit.settle(charges, tolerance=accuracy * penalty + _ROUNDING)
         path.append(fit.coefficients)
     return np.array(path), settled
+
+
+def without_penalty(columns: np.ndarray, is_event: np.ndarray) -> np.ndarray:
+    """The coefficients of plain logistic regression. Each column has a mean square of 1."""
+    nothing = np.zeros(columns.shape[1])
+    fit = _Fit(np.ascontiguousarray(columns.T), is_event.astype(float), nothing)
+    fit.settle(charges=nothing, tolerance=_FLAT)
+    return fit.coefficients
 
 
 class _Fit:
