@@ -61,6 +61,12 @@ def files_under(folder: Path) -> dict[str, Path]:
     return {name: path for name, path in found.items() if "__pycache__" not in name and "/." not in f"/{name}"}
 
 
+def lessons() -> list[Path]:
+    """A wheel carries them inside this package, and a checkout beside it."""
+    folder = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"
+    return sorted(folder.glob("[0-9]*.ipynb"))
+
+
 @cache
 def own_code() -> str:
     """A fingerprint of this package's code and templates."""

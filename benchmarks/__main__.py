@@ -8,13 +8,16 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, desk, functions, grading, term
+from benchmarks import commands, desk, functions, grading, similar, term
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", metavar="PART", help="functions, lessons, commands, grading, term or desk; default: all"
+        "parts",
+        nargs="*",
+        metavar="PART",
+        help="functions, lessons, commands, grading, similar, term or desk; default: all",
     )
     parser.add_argument("--students", type=int, default=100, help="the class that both graders get")
     parser.add_argument("--scale", type=int, default=10, help="how many times larger the large class is; 0 skips it")
@@ -28,6 +31,7 @@ def main() -> None:
             "lessons": commands.lessons,
             "commands": lambda: commands.run(Path(scratch), options.seed),
             "grading": lambda: grading.run(Path(scratch), options.students, options.scale, options.seed),
+            "similar": lambda: similar.run(Path(scratch), options.seed),
             "desk": lambda: desk.run(Path(scratch), options.students * (options.scale or 1), options.seed),
             "term": lambda: term.run(Path(scratch), options.students * (options.scale or 1), options.seed),
         }

@@ -1,5 +1,6 @@
 """Each lesson, and each command but `grade`."""
 
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -43,5 +44,8 @@ def run(scratch: Path, seed: int) -> None:
         ["gradescope", "--course", course.name],
     ):
         row(f"`autograder {words[0]}`", duration(run_command("autograder", *words, cwd=scratch).seconds))
+    varied = shutil.copytree(course, scratch / "varied")
+    seconds = run_command("autograder", "release", "--variants", 12, "--seed", seed, cwd=varied).seconds
+    row("`autograder release --variants 12`", duration(seconds))
     download, _ = simulated_download(course, 1, seed)
     row("`autograder grade`, one student", duration(run_command("autograder", "grade", download, cwd=course).seconds))

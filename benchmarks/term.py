@@ -1,10 +1,15 @@
 """The commands of a term's end, for a small class and a large one."""
 
+import time
 from pathlib import Path
 
 from autograder.course import HOMEWORK, Course
+from autograder.grade_class import open_graded
 from autograder.intake.layouts import collect
+from autograder.lms.matching import Matching
+from autograder.similar.survey import look_alikes
 from autograder.store.attempts import receive
+from autograder.store.mirror import synchronise
 from autograder.store.opening import open_store
 from benchmarks.desk import SMALL, simulated_course
 from benchmarks.grading import simulated_download
@@ -36,7 +41,17 @@ def _measure(course: Path, exercise: int) -> dict[str, float]:
         "`adjust --excuse`, for everyone": [("adjust", "--excuse", f"{exercise}{part}") for part in "ab"],
         "`adjust STUDENT`": [("adjust", "101")] * 2,
     }
-    return {
+    seconds = {
         name: min(run_command("autograder", *words, cwd=course).seconds for words in runs)
         for name, runs in commands.items()
     }
+    return seconds | {"Looking for look-alikes, when a result has changed": _look_alikes(Course(course))}
+
+
+def _look_alikes(course: Course) -> float:
+    assignment, store = open_graded(course, HOMEWORK)
+    grades = synchronise(course, assignment, store)
+    (store.folder / "similar.json").unlink()
+    start = time.perf_counter()
+    look_alikes(store, assignment, grades, Matching())
+    return time.perf_counter() - start

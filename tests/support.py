@@ -19,6 +19,7 @@ import pytest
 from autograder import grade_class
 from autograder.adjust import Request, adjust
 from autograder.course import Course
+from autograder.gradescope import write_zip
 from autograder.lms.sheet import Columns, as_csv
 from autograder.sandbox.launch import can_fork
 from autograder.sandbox.runner import Runner
@@ -140,6 +141,23 @@ def statuses(path, status):
         "Feedback comments",
     ]
     return write_files(path.parent, {path.name: as_csv([header, *rows])}) / path.name
+
+
+def unpacked_for_gradescope(course, name, root):
+    path, _ = write_zip(Course(course), name)
+    with zipfile.ZipFile(path) as archive:
+        assert all(archive.getinfo(script).external_attr >> 16 & 0o111 for script in ("setup.sh", "run_autograder"))
+        archive.extractall(root / "source")
+    return write_files(root, {"run_autograder": (root / "source/run_autograder").read_bytes()})
+
+
+def run_on_gradescope(root, notebook):
+    write_files(root, {"submission/mine.ipynb": notebook})
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.defpath])
+    subprocess.run(["bash", "run_autograder"], cwd=root, env={"PATH": path}, check=True)
+    results = json.loads((root / "results/results.json").read_bytes())
+    assert "score" in results or all("score" in test for test in results["tests"])
+    return results
 
 
 class Killed(BaseException):

@@ -89,6 +89,8 @@ def show_published(course: Course, published: Published) -> None:
         say(f"{one.person.label}: {' '.join(one.notes)}", _COLOURS[one.status] if one.status != "graded" else "")
     show_changes(published)
     show_problems(published)
+    if published.pairs:
+        say(f"{len(published.pairs)} pair(s) of students have look-alike work: see the report. No score has changed.")
     counts = Counter(one.status for one in grades)
     say(
         ", ".join(f"{counts[status]} {status}" for status in _COLOURS if counts[status])

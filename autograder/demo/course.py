@@ -9,13 +9,14 @@ from pathlib import Path
 
 from autograder import files, grade_class
 from autograder.course import HOMEWORK, Course, add_homework, locked
-from autograder.demo.students import Student, simulate
+from autograder.demo.pair import as_a_pair
+from autograder.demo.students import Student, address_of, simulate
 from autograder.errors import AutograderError
 from autograder.lms.sheet import Columns, as_csv
 from autograder.model.assignment import Assignment
 from autograder.store.marking import MarkBook
 
-_HEADER = ["Identifier", "Full name", "Status", "Grade", "Maximum grade", "Grade can be changed"]
+_HEADER = ["Identifier", "Full name", "Email address", "Status", "Grade", "Maximum grade", "Grade can be changed"]
 _HEADER += ["Last modified (submission)", "Last modified (grade)", "Feedback comments"]
 _LEFT_TO_MARK = 10
 
@@ -30,6 +31,7 @@ def run_demo(folder: Path, progress: Callable[[int, int], None]) -> tuple[Course
         course = add_homework(folder)
         grade_class.release(course, HOMEWORK)
         students = simulate(course.folder("release", HOMEWORK) / f"{HOMEWORK}.ipynb", 31)
+        students[2], students[8] = as_a_pair(students[2], students[8])
         download, worksheet = course.root / "moodle" / "download.zip", course.root / "moodle" / "worksheet.csv"
         write_download(download, students[:-1], _with_mishaps)
         write_worksheet(worksheet, students)
@@ -86,7 +88,18 @@ def write_download(
 def write_worksheet(path: Path, students: list[Student]) -> None:
     """The grading worksheet that Moodle would give."""
     rows = [
-        [f"Participant {one.id}", one.name, "Submitted for grading", "", "100.00", "Yes", "-", "-", ""]
+        [
+            f"Participant {one.id}",
+            one.name,
+            address_of(one.id),
+            "Submitted for grading",
+            "",
+            "100.00",
+            "Yes",
+            "-",
+            "-",
+            "",
+        ]
         for one in students
     ]
     files.write(path, "\ufeff" + as_csv([_HEADER, *rows]))

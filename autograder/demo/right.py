@@ -14,7 +14,9 @@ dollar_coefficient = fit.params["charDollar"]
 probability = fit.predict(spam)
 """,
     "q2a": """
-TP, FN, FP, TN = vendor_table.to_numpy().ravel()
+cells = pd.concat([vendor_table.stack(), vendor_table.T.stack()])
+TP, FN = cells["Truly spam"].sort_index()
+FP, TN = cells["Truly real mail"].sort_index()
 vendor_accuracy = (TP + TN) / (TP + FN + FP + TN)
 vendor_sensitivity = TP / (TP + FN)
 vendor_specificity = 1 - FP / (FP + TN)

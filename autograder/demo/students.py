@@ -12,6 +12,7 @@ from autograder.demo import written
 from autograder.demo.right import WITH_PANDAS, WITH_SKLEARN
 from autograder.judge.rubric import Edit, load_rubric
 from autograder.model.assignment import Json
+from autograder.model.pool import MY_ID
 
 _FIRST = ["Ada", "Bao", "Chidi", "Dagný", "Emre", "Farah", "Goran", "Hana", "Iñigo", "Jun", "Kofi"]
 _LAST = [
@@ -92,16 +93,25 @@ class Student:
     met: dict[str, list[int]]
 
 
+def address_of(student: str) -> str:
+    """A simulated student's e-mail address."""
+    return f"student{student}@example.edu"
+
+
 def simulate(released: Path, count: int, seed: int = 0) -> list[Student]:
     """Students of varied skill, each mixing the three styles of right answer with mistakes and gaps."""
     blank, reference, chance = json.loads(released.read_bytes()), reference_answers(), random.Random(seed)
     wrong, students = _wrong_answers(reference), []
+    styles = [reference, WITH_PANDAS, WITH_SKLEARN]
+    if any(cell["id"] == MY_ID for cell in blank["cells"]):
+        styles[-1] = WITH_SKLEARN | {"q2a": WITH_PANDAS["q2a"]}  # its typed numbers are no variant's
     for number in range(count):
         error_rate = chance.betavariate(1.3, 3.2)
-        answers, met = {}, {}
+        student = str(101 + number)
+        answers, met = {MY_ID: f'{MY_ID} = "{address_of(student)}"'}, {}
         for question in reference:
             if chance.random() >= error_rate * _HARD.get(question, 1):
-                answers[question] = chance.choice([reference, WITH_PANDAS, WITH_SKLEARN])[question]
+                answers[question] = chance.choice(styles)[question]
             elif chance.random() > error_rate / 2:
                 (answers[question],) = chance.choices(list(wrong[question]), list(wrong[question].values()))
         for question in written.QUESTIONS:
@@ -110,5 +120,5 @@ def simulate(released: Path, count: int, seed: int = 0) -> list[Student]:
         name = f"{_FIRST[number % len(_FIRST)]} {_LAST[number % len(_LAST)]}"
         notebook = filled_in(blank, answers)
         notebook["metadata"]["authors"] = [{"name": f"{name}, simulated student {number}"}]
-        students.append(Student(str(101 + number), name, notebook, met))
+        students.append(Student(student, name, notebook, met))
     return students

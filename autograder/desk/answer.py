@@ -15,7 +15,7 @@ from autograder.desk.state import Desk
 from autograder.intake.notebooks import Cell
 from autograder.model.assignment import Json, Master, Slot
 from autograder.model.grade import points
-from autograder.model.rubric import without_items
+from autograder.model.rubric import with_values, without_items
 from autograder.publish import markup
 from autograder.store import autograded
 
@@ -39,8 +39,9 @@ class OwnResults:
 def screen(desk: Desk, answer: Answer, via: str) -> Json:
     """For the template."""
     slot, one = desk.assignment.questions[answer.question], desk.queues.state(answer)
-    (master,) = (master for master in desk.assignment.masters if master.name == answer.question.partition("/")[0])
-    position, grade = master.position_of(slot.grade_id), desk.book.grades[answer.student]
+    grade, notebook = desk.book.grades[answer.student], answer.question.partition("/")[0]
+    (master,) = (one for one in desk.assignment.masters_for(grade.likeliest_variant) if one.name == notebook)
+    position = master.position_of(slot.grade_id)
     ran, originals = cells.graded_cells(desk, grade, master), cells.handed_in(desk, grade, master)
     work = autograded.work_by_question(ran).get(slot.grade_id, [])
     prompt = cells.prompt_of(master, position)
@@ -55,6 +56,8 @@ def screen(desk: Desk, answer: Answer, via: str) -> Json:
         "model": _model_answer(master, position, pictures),
         "work": [cells.shown(cell, originals, {}) for cell in work],
         "own": _own_results(master, position, ran, originals) if slot.role != "test" else OwnResults(),
+        "variant": master.variant[1] if desk.assignment.pool.asks_for_id else 0,
+        "values": master.quotes.get(slot.grade_id, {}),
         "rubric": rubric,
         "users": desk.queues.uses_of_items(answer.question),
         "standing": saving.in_words(one, slot.points),
@@ -108,6 +111,7 @@ def _model_answer(master: Master, position: int, pictures: Attachments) -> Marku
         boxes = [one for one in master.slots[:position] if one.is_answer and one.kind == "code"][-1:]
         return markup.code(_DELIMITER.sub("", "\n".join(one.solved for one in [*boxes, slot])).strip())
     text = _DELIMITER.sub("", slot.rubric or slot.solution).strip()
+    text = with_values(text, master.quotes.get(slot.grade_id, {}))
     if not text:
         return Markup()
     return markup.code(text) if slot.kind == "code" else markup.prose(without_items(text), pictures, by_instructor=True)

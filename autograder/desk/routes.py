@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from tornado.web import Application, HTTPError
 
 from autograder.desk import answer as answer_screen
-from autograder.desk import saving, student
+from autograder.desk import pair, saving, student
 from autograder.desk.guards import POLICY, Guarded
 from autograder.desk.queues import HELD, Answer
 from autograder.desk.state import Desk
@@ -155,6 +155,24 @@ class _Student(_Page):
         self.show("student.html", **student.page(self.desk, self.desk.queues.students[self.given("s")]))
 
 
+class _Pairs(_Page):
+    is_for_instructor = True
+
+    def get(self) -> None:
+        self.show("pairs.html", pairs=pair.listed(self.desk))
+
+
+class _Pair(_Page):
+    is_for_instructor = True
+
+    def get(self) -> None:
+        wanted = {self.desk.queues.students.get(self.given(side)) for side in "ab"}
+        found = next((one for one in pair.listed(self.desk) if {one.a, one.b} == wanted), None)
+        if found is None:
+            raise HTTPError(404, "These two are not listed as a pair.")
+        self.show("pair.html", pair=found, sections=pair.side_by_side(self.desk, found))
+
+
 class _Report(Guarded):
     is_for_instructor = True
 
@@ -230,6 +248,8 @@ def application(desk: Desk) -> Application:
         "held": _Held,
         "students": _Students,
         "student": _Student,
+        "pairs": _Pairs,
+        "pair": _Pair,
         r"(?:report|students/(?P<student>[^/]+)\.html)": _Report,
         r"static/(?P<name>\w+\.(?:css|js))": _Static,
         "(?P<what>marks|rubric)": _Change,

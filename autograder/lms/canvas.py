@@ -94,7 +94,7 @@ def read_gradebook(rows: Rows, assignment: str, columns: Columns) -> Worksheet |
     grade = _grade_column(header, assignment, columns.grade)
     names = [headings.index(name) for name in ("student", "firstname", "lastname") if name in headings]
     people = [
-        Row(found[1], " ".join(row[column].strip() for column in names), index)
+        Row(found[1], " ".join(row[column].strip() for column in names), index, addresses=sheet.addresses_in(row))
         for index, row in enumerate(table)
         if (
             found := re.fullmatch(r"\s*(\d+)([.,]0+)?\s*", row[headings.index("id")])

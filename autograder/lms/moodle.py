@@ -26,6 +26,8 @@ _OUR_COMMENT = re.compile(r"(?:\s|<br ?/?>){0,9}\[Autograder\].*?\[end\]", re.DO
 
 # Words in the languages that we know. In any other, the columns are told by their order.
 _ID = {"identifier", "id", "identificador", "identificativo", "identifiant"}
+_TEAM = ("group", "team", "gruppe", "groupe", "grupo", "gruppo", "groep")
+_NO_TEAM = re.compile("default|notamember|standard|défaut|defecto|padrão|standaard")
 _FULL_NAME = {"fullname", "vollständigername", "nombrecompleto", "nomcomplet", "nomecompleto"}
 _GRADE = {"grade", "bewertung", "calificación", "valutazione", "cijfer", "ocena", "оценка", "評点", "成绩"}
 _GRADE_IF_ID_IS = {"note": "identifiant", "nota": "identificador"}  # elsewhere, a column of the instructor's own notes
@@ -122,6 +124,8 @@ def _understand(table: Rows, ids: list[str], id_column: int, columns: Columns) -
             is_draft=any(_DRAFT.search(plain(row[column])) for column in statuses),
             seconds_late=_seconds_late(row[statuses[0]]) if statuses else None,
             submitted=dict(zip(headings, row, strict=True)).get("lastmodifiedsubmission", "").strip(" -"),
+            team=_team_in(row, headings),
+            addresses=sheet.addresses_in(row[:grade]),
         )
         for index, (student, row, is_locked) in enumerate(zip(ids, body, _locks(table, maximum), strict=True), 1)
     ]
@@ -133,6 +137,12 @@ def _understand(table: Rows, ids: list[str], id_column: int, columns: Columns) -
     elif any(person.is_locked is None for person in people):
         advice.append("Some grades seem to be locked, in a language that we do not know, so no comments were written.")
     return Worksheet(NAME, table, people, grade, sheet.maximum_in(body[0][maximum]), comment, advice)
+
+
+def _team_in(row: list[str], headings: list[str]) -> str:
+    """Moodle has this column only for an assignment that is done in teams."""
+    team = next((plain(cell) for heading, cell in zip(headings, row, strict=True) if heading in _TEAM), "")
+    return "" if _NO_TEAM.search(team) else team
 
 
 def _seconds_late(status: str) -> float | None:

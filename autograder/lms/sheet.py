@@ -33,6 +33,8 @@ class Row:
     is_draft: bool = False
     seconds_late: float | None = None  # None if the row does not say, or says it in words that we do not know
     submitted: str = ""  # when, as the LMS wrote it
+    team: str = ""  # from a column that is known to name teams
+    addresses: frozenset[str] = frozenset()  # for e-mail
 
     @property
     def label(self) -> str:
@@ -99,6 +101,11 @@ def squared(rows: Rows) -> Rows:
 def plain(text: str) -> str:
     """Letters and digits only, in one case, for comparing headings and names."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def addresses_in(row: list[str]) -> frozenset[str]:
+    """The cells that are an e-mail address, whatever their column is called."""
+    return frozenset(cell.strip() for cell in row if re.fullmatch(r"\s*[^\s@]{1,64}@[^\s@]{3,255}\s*", cell))
 
 
 def number(cell: str) -> float | None:

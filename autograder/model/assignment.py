@@ -137,6 +137,7 @@ class Assignment:
     reread: dict[str, str] = field(default_factory=dict)  # by nbgrader id
     warnings: list[str] = field(default_factory=list)  # what `release` would refuse, and grading has gone on with
     remarks: list[str] = field(default_factory=list)  # what `release` tells the author, and does not refuse
+    slipped: list[str] = field(default_factory=list)  # the reference's answers, with each of their slips
     pool: Pool = field(default_factory=Pool)
     variants: list[list[Master]] = field(default_factory=list)  # from the second on, without the slots that all share
 

@@ -70,6 +70,11 @@ class Grade:
     staff_notes: list[str] = field(default_factory=list)
 
     @property
+    def likeliest_variant(self) -> int:
+        """The one whose model answers a marker should read; 0 if there is no telling."""
+        return (self.result.fits_variant or self.result.variant) if self.result else 0
+
+    @property
     def penalty(self) -> float:
         """The points that lateness costs."""
         return sum(self.penalties.values())

@@ -18,6 +18,7 @@ from autograder.lms import canvas
 from autograder.model.assignment import Assignment, Json, Slot
 from autograder.model.facts import Person
 from autograder.model.grade import Grade, QuestionGrade
+from autograder.model.rubric import with_values
 from autograder.publish import markup
 from autograder.publish.archive import Member, update_zip
 from autograder.publish.pages import pages
@@ -37,6 +38,7 @@ class _Section:
     cells: list[Json]
     shares_answer: bool
     ran_on_stand_ins: bool
+    values: dict[str, str]  # of the student's variant
 
     @property
     def loss(self) -> float:
@@ -57,7 +59,7 @@ class _Section:
         """The rubric in the words meant for students. A deduction that does not apply is not mentioned."""
         shown = []
         for number, (item, is_ticked) in enumerate(self.mark.items, 1):
-            words = item.told or f"item {number} of the rubric"
+            words = with_values(item.told, self.values) or f"item {number} of the rubric"
             if item.points > 0:
                 shown.append((is_ticked, "Met" if is_ticked else "Missed", words, item.points))
             elif is_ticked:
@@ -136,7 +138,7 @@ def _as_notebook(content: Json) -> bytes:
 
 def _sections(store: Store, assignment: Assignment, grade: Grade) -> list[_Section]:
     sections: list[_Section] = []
-    for master in assignment.masters if grade.attempt and grade.questions else []:
+    for master in assignment.masters_for(grade.likeliest_variant) if grade.attempt and grade.questions else []:
         assert grade.attempt
         cells = autograded.read_cells(store.notebook_path(grade.person, grade.attempt, master.name))
         on_stand_ins = autograded.tests_on_stand_ins(cells or [])
@@ -152,6 +154,7 @@ def _sections(store: Store, assignment: Assignment, grade: Grade) -> list[_Secti
                 cells=[_shown(cell) for cell in cells if cell["cell_type"] != "code" or autograded.is_own(cell)],
                 shares_answer=cells is previous,
                 ran_on_stand_ins=slot.grade_id in on_stand_ins,
+                values=master.quotes.get(slot.grade_id, {}),
             )
             sections.append(section)
             previous = cells

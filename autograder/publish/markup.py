@@ -18,6 +18,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from autograder.attachments import Attachments, data_urls, tidied
+from autograder.model.rubric import with_values
 from autograder.store.clean import as_typed
 
 LONGEST = 20_000  # characters that are typeset; the rest of a cell is shown as it was typed
@@ -85,9 +86,9 @@ def prose(source: str, pictures: Attachments | None = None, *, by_instructor: bo
     return html(page + rest)
 
 
-def phrase(source: str) -> Markup:
-    """One line, such as a rubric item, with no paragraph round it."""
-    return html(_for_students.renderInline(source, {}))
+def phrase(source: str, values: dict[str, str] | None = None) -> Markup:
+    """One line, such as a rubric item, with no paragraph round it. `values` are one variant's."""
+    return html(_for_students.renderInline(with_values(source, values or {}), {}))
 
 
 def with_code(text: str) -> Markup:

@@ -10,6 +10,8 @@ from autograder.model.grade import Grade, points
 from autograder.publish.feedback import page_of
 from autograder.publish.pages import pages
 from autograder.publish.questions import question_stats
+from autograder.publish.variants import compare_variants
+from autograder.similar.pairs import Pair
 
 _STRUGGLING = 0.5
 _HEADINGS = (
@@ -61,7 +63,7 @@ def _needs_more_than_marking(grade: Grade, tests: set[str]) -> bool:
     return grade.status == "needs_marking" and bool(grade.staff_notes or not waiting or waiting & tests)
 
 
-def report_html(grades: list[Grade], assignment: Assignment, problems: list[str]) -> str:
+def report_html(grades: list[Grade], assignment: Assignment, problems: list[str], pairs: list[Pair]) -> str:
     """The page. Until every submission is marked, the distribution is of the automatic points."""
     scored = [one for one in grades if one.questions]
     is_final = all(one.score is not None for one in scored)
@@ -78,6 +80,7 @@ def report_html(grades: list[Grade], assignment: Assignment, problems: list[str]
     hard = [one for one in half_marked if one.mean_share is not None and one.mean_share < 1]
     slips = [(question, *slip) for question in questions for slip in question.slips]
     links = {one.person.id: _link(one) for one in grades}
+    variants, p_value = compare_variants(scored, scores)
     return pages.get_template("report.html").render(
         assignment=assignment,
         grades=grades,
@@ -89,6 +92,9 @@ def report_html(grades: list[Grade], assignment: Assignment, problems: list[str]
         median=statistics.median(scores) if scores else None,
         tenths=tenths,
         questions=questions,
+        variants=variants,
+        p_value=p_value,
+        pairs=[(links[pair.a], links[pair.b], pair.why) for pair in pairs],
         reteach=sorted(hard, key=lambda one: one.mean_share or 0)[:3],
         slips=sorted(slips, key=lambda slip: -len(slip[-1])),
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder import files
-from autograder.lms.matching import match
+from autograder.lms.matching import Matching, match
 from autograder.lms.sheet import Worksheet
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Change, Person
@@ -13,6 +13,9 @@ from autograder.model.rubric import rubric_in_source
 from autograder.publish import tables
 from autograder.publish.feedback import write_feedback
 from autograder.publish.report import report_html
+from autograder.publish.variants import odd_ids
+from autograder.similar.pairs import Pair
+from autograder.similar.survey import look_alikes
 from autograder.store.folder import Store
 
 
@@ -25,6 +28,7 @@ class Published:
     grades: list[Grade]
     worksheet: Worksheet | None
     problems: list[str]
+    pairs: list[Pair]
     changes: list[tuple[Person, Change]] = field(default_factory=list)
 
 
@@ -34,9 +38,9 @@ def publish(
     """Everything but changes.csv, which can only be written once these are out."""
     strays = [f"{stray}." for listed in store.shared.strays.values() for stray in listed]
     problems = assignment.warnings + list(dict.fromkeys(strays)) + _outdated_rubrics(assignment, store)
+    handed_in = [one for one in grades if one.attempt]
+    matching = match(worksheet, [one.person for one in handed_in]) if worksheet else Matching()
     if worksheet:
-        handed_in = [one for one in grades if one.attempt]
-        matching = match(worksheet, [one.person for one in handed_in])
         text, about_upload = tables.filled(worksheet, matching, handed_in, assignment)
         files.write(folder / "worksheet.csv", text)
         problems += matching.problems + about_upload + worksheet.advice
@@ -44,10 +48,12 @@ def publish(
         absent = {one.person.student: one for one in grades if not one.attempt}
         listed = {row.id: Grade(Person(row.id, full_name=row.name), "missing") for row in matching.missing}
         grades = handed_in + [one for student, one in (listed | absent).items() if student not in store.excluded]
-    problems += write_feedback(folder, store, assignment, grades)
+    problems += odd_ids(handed_in, matching) + write_feedback(folder, store, assignment, grades)
     files.write(folder / "grades.csv", tables.grades_csv(grades, assignment))
-    files.write(folder / "report.html", report_html(grades, assignment, problems))
-    return Published(folder, assignment, grades, worksheet, problems)
+    pairs = look_alikes(store, assignment, handed_in, matching)
+    files.write(folder / "similar.csv", tables.similar_csv(pairs, store.people))
+    files.write(folder / "report.html", report_html(grades, assignment, problems, pairs))
+    return Published(folder, assignment, grades, worksheet, problems, pairs)
 
 
 def _outdated_rubrics(assignment: Assignment, store: Store) -> list[str]:

@@ -4,7 +4,9 @@ from autograder.lms import canvas, moodle, sheet
 from autograder.lms.matching import Matching
 from autograder.lms.sheet import Posting, Worksheet
 from autograder.model.assignment import Assignment
+from autograder.model.facts import Person
 from autograder.model.grade import Grade, points
+from autograder.similar.pairs import Pair
 
 _COLUMNS = ["student", "name", "status", "auto_score", "manual_score", "score", "max_score", "note"]
 
@@ -21,6 +23,12 @@ def grades_csv(grades: list[Grade], assignment: Assignment) -> str:
         who = [as_text(one.person.student), as_text(one.person.shown_name), one.status]
         rows.append([*who, *map(points, totals), as_text(" ".join(one.notes)), *map(points, each)])
     return sheet.as_csv(rows)
+
+
+def similar_csv(pairs: list[Pair], people: dict[str, Person]) -> str:
+    """The look-alikes. `people` are by id."""
+    rows = [[as_text(people[pair.a].student), as_text(people[pair.b].student), pair.why] for pair in pairs]
+    return sheet.as_csv([["student_a", "student_b", "why"], *rows])
 
 
 def as_text(cell: str) -> str:

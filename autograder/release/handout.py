@@ -13,7 +13,6 @@ from autograder.course import HOMEWORK
 from autograder.model.assignment import Assignment
 from autograder.sandbox.access import classeval_folders
 
-_LESSONS = files.PACKAGE / "notebooks" if (files.PACKAGE / "notebooks").is_dir() else files.PACKAGE.parent / "notebooks"
 _PACKAGE = "notebooks/classeval"
 _LONGEST_LIST = 12  # files of one folder that are named one by one
 
@@ -38,7 +37,7 @@ def course_material(assignment: Assignment) -> dict[str, bytes]:
     for name, path in classeval_files().items():
         material[f"{_PACKAGE}/{name.removeprefix('classeval/')}"] = path.read_bytes()
     uses_our_data = any("load_data(" in slot.solved for master in assignment.masters for slot in master.slots)
-    for lesson in sorted(_LESSONS.glob("[0-9]*.ipynb")) if assignment.name == HOMEWORK or uses_our_data else []:
+    for lesson in files.lessons() if assignment.name == HOMEWORK or uses_our_data else []:
         material[f"notebooks/{lesson.name}"] = _without_outputs(lesson)
     return material
 

@@ -142,7 +142,7 @@ def _try_source(course: Course, as_written: Reference, plan: Plan, wanted: Wante
     if plan.pool.draws and not any(map(draws_a_variant, given)):
         raise AutograderError(
             f"{assignment.name} has no read-only cell with `variant = ce.variant()`, so it cannot have variants. "
-            "docs/variants.md shows how to add them, and --variants 1 does without."
+            "The authoring guide shows how to add them, and --variants 1 does without."
         )
     require_no_stray_notebook(course, assignment, hand_out=hand_out)
     problems = as_written.check()

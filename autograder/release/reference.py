@@ -102,6 +102,7 @@ class Reference:
             runs.add_to_key()
             runs.add_probes()
             problems += runs.problems
+            self.assignment.slipped += runs.edited_answers()
             self.assignment.remarks += precision_remarks(master, self._rubric) + runs.remarks
         return problems
 

@@ -132,6 +132,11 @@ class SlipRuns:
         for slip in (slip for slips in twins for slip in slips):
             slip.update(name="", message="")
 
+    def edited_answers(self) -> list[str]:
+        """The code that each slip stands for."""
+        answers = {test: "\n".join(answers_to(self._master, test).values()) for test in self._master.replays}
+        return [edit.applied_to(answer) for test, answer in answers.items() for edit in self._questions[test].slips]
+
     def add_probes(self) -> None:
         """Keep what the reference's functions give on some small inputs that are not graded."""
         wanted = {test: probes.inputs_for(self._master.key[test]) for test in self._master.replays}

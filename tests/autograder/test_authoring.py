@@ -1,12 +1,10 @@
 """Each recipe of docs/authoring.md, followed as written, released and graded."""
 
 import json
-import re
-import textwrap
-from pathlib import Path
 
 import pytest
-from support import after, code, edited, grade, markdown, notebook_of, position, stock, tagged, write_files
+from recipes import blocks, cells_of, with_changes
+from support import after, edited, grade, notebook_of, position, stock, write_files
 
 import classeval as ce
 from autograder import grade_class
@@ -14,41 +12,11 @@ from autograder.course import Course, add_homework
 from autograder.demo.right import WITH_PANDAS, WITH_SKLEARN
 from autograder.demo.students import filled_in, listed_slips, reference_answers
 
-GUIDE = (Path(__file__).parents[2] / "docs/authoring.md").read_text("utf-8")
 SOURCE = "source/homework5/homework5.ipynb"
-TYPES = {
-    "Read-only": {"locked": True},
-    "Autograded answer": {"solution": True},
-    "Autograder tests": {"grade": True, "locked": True},
-    "Manually graded answer": {"grade": True, "solution": True},
-}
-
-
-def blocks(recipe):
-    """Each block of a recipe: the words that introduce it, its language and its text."""
-    section = re.search(rf"(?sm)^## {recipe}\n(.*?)^## ", GUIDE)[1]
-    found = re.findall(r"(?s)(.*?)```(\w+)\n(.*?) *```", section)
-    return [(words, language, textwrap.dedent(text).strip()) for words, language, text in found]
-
-
-def cells_of(steps):
-    cells = []
-    for words, language, text in steps:
-        cell = code(text) if language == "python" else markdown(text)
-        if typed := re.search(r"\*\*(.+)\*\*, id `(\w+)`(?:, (\d) points)?", words):
-            cell = tagged(cell, typed[2], **TYPES[typed[1]], **({"points": int(typed[3])} if typed[3] else {}))
-        cells.append({"id": f"new{len(cells)}"} | cell)
-    return cells
 
 
 def homework_with(root, recipe):
-    """The source of a new course, with each change that a recipe shows made in the one place where it applies."""
-    text = (add_homework(root).root / SOURCE).read_text("utf-8")
-    for _, _, change in blocks(recipe):
-        old, new = (json.dumps(line[1:])[1:-1] for line in change.splitlines())
-        assert text.count(old) == 1
-        text = text.replace(old, new)
-    return json.loads(text)
+    return with_changes(json.loads((add_homework(root).root / SOURCE).read_bytes()), recipe)
 
 
 def released(root, name):

@@ -38,6 +38,7 @@ def test_the_demo(tmp_path):
     assert [row["Grade"] and float(row["Grade"]) for row in graded.table("worksheet.csv")] == [
         row["score"] and float(row["score"]) for row in graded.rows.values()
     ]
+    assert [(row["student_a"], row["student_b"]) for row in graded.table("similar.csv")] == [("103", "109")]
     assert "The commonest slips" in (graded.results / "report.html").read_text("utf-8")
 
 
