@@ -181,11 +181,7 @@ def spread_class(released_spread, tmp_path_factory):
             filled_in(blank, own[4] | {"my_id": 'my_id = ""'}), my_id=after(code(named(assignment, 4, 1)["my_id"]))
         ),
         "9": filled_in(blank, own[5] | {"my_id": named(assignment, 5, 1)["my_id"] + ".lower()"}),
-        "10": json.loads(
-            json.dumps(filled_in(blank, named(assignment, 6, 1) | {"q1": "variance, sd = 1, 1"})).replace(
-                "seed=0", "seed=9"
-            )
-        ),
+        "10": json.loads(json.dumps(wrong).replace("seed=0", "seed=9")),
         "11": filled_in(blank, named(assignment, 6, 2) | {"q1": "variance, sd = 1, 1"}),
     }
     rows = [

@@ -234,3 +234,16 @@ def test_the_printed_report_keeps_its_bars_and_its_folded_lists(page, course):
     assert (
         blue_fills and page.evaluate("getComputedStyle(document.querySelector('.bar i')).printColorAdjust") == "exact"
     )
+
+
+def test_a_pair_opens_side_by_side_for_the_instructor_alone(page, server, solved_quiz, tmp_path):
+    shared = " ".join(f"word{number}" for number in range(30))
+    work = {f"in/{number}.ipynb": edited(solved_quiz, why=f"{shared} {SCRIPT * (number == 8)}") for number in (8, 9)}
+    grade(server.course, write_files(tmp_path, work) / "in")
+    page.goto(server.own)
+    page.get_by_role("link", name="Look-alikes").click()
+    page.get_by_role("link", name="Cy Young").click()
+    expect(page.locator("td mark")).to_have_text([shared, shared])
+    expect(page.locator("td").first).to_contain_text(SCRIPT)
+    assert page.evaluate("window.ran") is None
+    assert status_of(server.bos, "pairs") == status_of(server.bos, page.url.rpartition("/")[2]) == 403
