@@ -31,6 +31,7 @@ from support import (
 from autograder import grade_class
 from autograder.course import Course
 from autograder.errors import AutograderError
+from autograder.model.pool import Pool
 from autograder.release.handout import build_handout, contents
 from autograder.release.leaks import find_leaks
 from autograder.release.masters import draft_master, files_for_students
@@ -97,7 +98,7 @@ LEAKS = {
 
 def leaks_of(folder, files):
     course = Course(write_files(folder / "source/quiz", files).parents[1])
-    drafts = [draft_master(course, "quiz", path) for path in course.source_notebooks("quiz")]
+    drafts = [draft_master(course, "quiz", path, Pool()) for path in course.source_notebooks("quiz")]
     handout = build_handout(files_for_students(course, "quiz", drafts), {})
     return find_leaks(handout, drafts, course.marking_file("quiz"), ())
 

@@ -33,7 +33,7 @@ def test_the_reports_figures(quiz, solved_quiz, tmp_path):
         for heading, students in needs_attention(grades, assignment).items()
     }
     assert attention == {"Unreadable": ["empty"], "Struggling": ["s3", "s5"]}
-    page = report_html(grades, assignment, [])
+    page = report_html(grades, assignment, [], [])
     assert "&lt;11&gt;" in page and '<a href="students/s3.html">s3</a>' in page
     assert "Adding up" in (published.folder / "students/s3.html").read_text("utf-8")
 
