@@ -5,11 +5,12 @@ fail on its stand-in, so a question that then loses points is tried again as it 
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from autograder.judge.brief import values_in_brief
 from autograder.judge.notebook import judge_tests, outputs_of_tests, reports_in
+from autograder.judge.second_try import cells_needed
 from autograder.model.assignment import Json, Master
 from autograder.model.placed import Placed
 from autograder.model.verdict import Verdict
@@ -51,14 +52,23 @@ class Examiner:
         steps = [_steps(cells, master, overrule=True) for cells, master in zip(notebooks, self._masters, strict=True)]
         examined = list(map(self._judge, self._masters, notebooks, self._runner.run(steps, own_files, seed)))
         if any(one.to_try_again for one in examined):
-            for first, outcomes in zip(
-                examined, self._runner.run(_second_try(examined), own_files, seed), strict=False
-            ):
-                _keep_the_better(first, self._judge(first.master, first.cells[: len(outcomes)], outcomes))
+            self._try_again(examined, own_files, seed)
         for one in filter(lambda one: one.master.key, examined):
             with suppress(Exception):  # it only improves the words, and the student's code may be anything at all
                 self._diagnosers[one.master.name].diagnose(one.cells, one.outcomes, one.verdicts, own_files)
         return examined
+
+    def _try_again(self, examined: list[Examined], own_files: dict[str, bytes], seed: str) -> None:
+        """Earlier notebooks run whole, since they may write files that the last one needs."""
+        *earlier, last = examined[: max(number for number, one in enumerate(examined, 1) if one.to_try_again)]
+        needed = [set(range(len(one.cells))) for one in earlier] + [cells_needed(last.cells, last.to_try_again)]
+        runs = self._runner.run(list(map(_second_try, examined, needed)), own_files, seed)
+        for first, positions, again in zip(examined, needed, runs, strict=False):
+            outcomes = [
+                again[position] if position in positions else replace(outcome, replaced=[])
+                for position, outcome in enumerate(first.outcomes[: len(again)])
+            ]
+            _keep_the_better(first, self._judge(first.master, first.cells[: len(outcomes)], outcomes))
 
     def _judge(self, master: Master, cells: list[Placed], outcomes: list[Outcome]) -> Examined:
         outputs = outputs_of_tests(cells, outcomes)
@@ -87,20 +97,13 @@ def _steps(cells: list[Placed], master: Master, *, overrule: bool) -> list[Step]
     return steps_with_stand_ins(cells, master, overrule=overrule)
 
 
-def _second_try(examined: list[Examined]) -> list[list[Step]]:
-    """The steps as far as the last test to try again, without the cells that had to be stopped."""
-    notebooks: list[list[Step]] = []
-    needed: list[list[Step]] = []
-    for one in examined:
-        steps = _steps(one.cells, one.master, overrule=False)
-        for index, outcome in enumerate(one.outcomes):
-            if outcome.stopped:
-                steps[index] = Step("", stand_ins=steps[index].stand_ins)
-        tests = [index for index, cell in enumerate(one.cells) if cell.slot and cell.slot.grade_id in one.to_try_again]
-        if tests:
-            needed = [*notebooks, steps[: tests[-1] + 1]]
-        notebooks.append(steps)
-    return needed
+def _second_try(first: Examined, needed: set[int]) -> list[Step]:
+    """A step for each cell, up to the last that is needed. The others, and any that had to be stopped, are blank."""
+    steps = _steps(first.cells, first.master, overrule=False)[: max(needed) + 1]
+    return [
+        step if position in needed and not first.outcomes[position].stopped else Step("", stand_ins=step.stand_ins)
+        for position, step in enumerate(steps)
+    ]
 
 
 def _keep_the_better(first: Examined, second: Examined) -> None:

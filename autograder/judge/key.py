@@ -40,6 +40,14 @@ def value_for(part: Part, reports: Reports) -> Any:
     return NO_VALUE if is_unreadable else value
 
 
+def wrong_names(parts: list[Part], reports: Reports, key: Reports) -> set[str]:
+    """The reported names with some part that is not right."""
+    given = [(part, value_for(part, reports)) for part in parts]
+    return {
+        part.name for part, value in given if value is NO_VALUE or not part.accepts(plain(value), value_for(part, key))
+    }
+
+
 def make_key(question: Question, reports: Reports, key_values: Json) -> Json:
     """The key, with the slips that the marking file gives as values. Those that it gives as edits have yet to run."""
     if not reports:

@@ -63,21 +63,14 @@ def variant_that_fits(examined: list[Examined], assignment: Assignment, rubric: 
 
 def _fits(one: Examined, other: Master, rubric: "dict[str, Question]") -> Iterator[bool]:
     """For each question with a wrong value that the other key has: whether that is convincing on its own."""
-    from autograder.judge.key import NO_VALUE, parts_of, value_for
+    from autograder.judge.key import parts_of, wrong_names
     from autograder.judge.rubric import Question
-    from classeval.checks.compare import plain
 
     for test, verdict in one.verdicts.items():
         if not verdict.mismatched or test not in other.key:
             continue
         key = other.key[test]["reports"]
-        parts = parts_of(rubric.get(test, Question()), key)
-        given = [(part, value_for(part, one.reports[test])) for part in parts]
-        wrong_there = {
-            part.name
-            for part, value in given
-            if value is NO_VALUE or not part.accepts(plain(value), value_for(part, key))
-        }
+        wrong_there = wrong_names(parts_of(rubric.get(test, Question()), key), one.reports[test], key)
         if fitting := set(verdict.mismatched) - wrong_there:
             is_unexplained = any(not finding.slip for finding in verdict.findings if finding.name in fitting)
             yield is_unexplained and (not wrong_there or len(fitting) > 1)

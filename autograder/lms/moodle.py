@@ -125,7 +125,7 @@ def _understand(table: Rows, ids: list[str], id_column: int, columns: Columns) -
             seconds_late=_seconds_late(row[statuses[0]]) if statuses else None,
             submitted=dict(zip(headings, row, strict=True)).get("lastmodifiedsubmission", "").strip(" -"),
             team=_team_in(row, headings),
-            addresses=sheet.addresses_in(row[:grade]),
+            addresses=sheet.addresses_in(row),
         )
         for index, (student, row, is_locked) in enumerate(zip(ids, body, _locks(table, maximum), strict=True), 1)
     ]

@@ -33,6 +33,7 @@ classeval.fit_logistic("y ~ x", rows, event="b").augment(rows)
 classeval.tune_lasso("y ~ .", rows, event="b", folds=2, penalties=[0.01])
 statsmodels.formula.api.ols("x ~ y", rows).fit()
 sklearn.linear_model.LogisticRegression().fit(rows[["x"]], rows["y"])
+for table in classeval.datasets.TABLES: classeval.load_data(table)
 rows.boxplot("x", by="y")
 rows
 """,

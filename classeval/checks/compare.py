@@ -64,7 +64,7 @@ def matches(given: Any, right: Any, tolerance: float, relative: float = 0) -> bo
     if isinstance(given, dict):  # labels on a sequence or on a single number do no harm
         given = list(given.values())
     if isinstance(right, list):
-        return (
+        return given == right or (
             isinstance(given, list)
             and len(given) == len(right)
             and all(matches(one, other, tolerance, relative) for one, other in zip(given, right, strict=True))
