@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - alembic>=1.13
   - cloudpickle>=3.0
   - filelock>=3.13
   - formulaic>=1.2

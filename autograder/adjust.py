@@ -12,7 +12,7 @@ from autograder.grade_class import export_from, grade_class, open_graded
 from autograder.judge.grade import counting_attempt
 from autograder.judge.lateness import lateness_of
 from autograder.lms.matching import match, words_of
-from autograder.lms.sheet import Columns, plain
+from autograder.lms.sheet import Columns, folded
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Adjustment, AdjustmentKind, Person, in_force, now, standing
 from autograder.model.grade import Grade
@@ -101,7 +101,7 @@ def _find_person(course: Course, name: str, store: Store, wanted: str) -> Person
             ):
                 raise AutograderError(f"{wanted} is graded with {store.people[safe_id(team)].label}. Adjust that team.")
     found = [one for one in everyone.values() if one.student == wanted] or [
-        one for one in everyone.values() if plain(wanted) and _words(one.shown_name) == _words(wanted)
+        one for one in everyone.values() if folded(wanted) and _words(one.shown_name) == _words(wanted)
     ]
     if len(found) == 1:
         return found[0]

@@ -52,7 +52,7 @@ class Batch:
             while waiting := [job for person in people if (job := self._job(person, person.id in asked_for))]:
                 if not self._done:
                     self._runner.warm_up()
-                    self._grader.load_rubric()  # while the template is still loading its libraries
+                    self._grader.get_ready()  # while the fork server is still loading its libraries
                     self._runner.start()
                 total = len(self._done) + len(waiting)
                 self._options.progress(len(self._done), total)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from autograder import hooks
 from autograder.errors import AutograderError
 from autograder.model.pool import MOST_VARIANTS
 
@@ -119,10 +120,9 @@ def grade(
     unconfined: Unconfined = False,
 ) -> None:
     """Grade, record and publish. Makes and releases the course first if it is missing."""
-    from autograder import grade_class
-    from autograder.console import results as console
     from autograder.console.terminal import progress_bar
     from autograder.lms.sheet import Columns
+    from autograder.sandbox.runner import Confinement, runner_for_students
 
     if submissions and not submissions.exists():
         raise AutograderError(f"There is no file or folder at {submissions}.")
@@ -130,11 +130,15 @@ def grade(
         _working_on(course, assignment, create=submissions is not None) as (opened, name),
         progress_bar() as progress,
     ):
-        columns = Columns(grade_column, comment_column)
-        options = grade_class.Options(
-            jobs, cell_timeout, force, "off" if unconfined else "required", worksheet, columns, progress
-        )
-        run = grade_class.grade_class(opened, name, submissions, options)
+        confinement: Confinement = "off" if unconfined else "required"
+        with runner_for_students(opened, name, cell_timeout, confinement, [submissions, worksheet]) as runner:
+            runner.warm_up()  # its libraries load while ours do
+            from autograder import grade_class
+            from autograder.console import results as console
+
+            columns = Columns(grade_column, comment_column)
+            options = grade_class.Options(jobs, cell_timeout, force, confinement, worksheet, columns, progress)
+            run = grade_class.grade_with(runner, opened, name, submissions, options)
     console.show_run(opened, run)
     if run.failed:
         raise AutograderError(f"The grader itself failed on {run.failed} submission(s). They have no score yet.")
@@ -233,6 +237,7 @@ def gradescope(course: CourseOption = None, assignment: AssignmentOption = None)
 
 def main() -> None:
     """Run a command, ending any foreseeable failure with a message instead of a traceback."""
+    hooks.skip_nbgraders_server()
     gc.set_threshold(100_000)  # a large class is many small objects, which the default would sweep again and again
     # A name must not end the run on a terminal that lacks its letters.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]

@@ -1,23 +1,24 @@
 """An ordinary nbgrader course folder: its configuration, its folders, its gradebook and its lock."""
 
 import glob
-import os
 import re
 import shlex
-import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
-from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import URL, make_url
 
-from autograder import files
+from autograder import files, hooks
 from autograder.errors import AutograderError
 from autograder.settings import CONFIG, add_our_steps, load_config
+
+if TYPE_CHECKING:
+    from nbgrader.api import Gradebook
 
 HOMEWORK = "homework5"
 _HISTORIES = [".git", ".hg", ".svn", ".ipynb_checkpoints"]  # these hold earlier versions of the source
@@ -88,7 +89,7 @@ class Course:
         return self.root / "results" / assignment
 
     def marking_file(self, assignment: str) -> Path:
-        """The optional rubric. It is outside source/, all of which nbgrader hands to students."""
+        """It is optional, and is outside source/, all of which nbgrader hands to students."""
         return self.root / "marking" / f"{assignment}.py"
 
     def source_notebooks(self, assignment: str) -> list[Path]:
@@ -129,12 +130,12 @@ class Course:
         problem = f"There is no assignment called {name!r}." if name else "This course has several assignments."
         raise AutograderError(f"{problem} Choose with --assignment: {', '.join(names)}.")
 
-    def gradebook(self) -> Gradebook:
+    def gradebook(self) -> "Gradebook":
         """nbgrader's gradebook, created whole or not at all."""
+        from nbgrader.api import Gradebook  # slow, and `grade` starts its fork server first
+
         url, course_id = self.db_url, self.directory.course_id or "default_course"
-        # nbgrader runs alembic from PATH, and this environment may not be activated.
-        if (scripts := sysconfig.get_path("scripts")) not in os.environ.get("PATH", "").split(os.pathsep):
-            os.environ["PATH"] = os.pathsep.join([scripts, os.environ.get("PATH", os.defpath)])
+        hooks.run_alembic_here()
         if url.drivername == "sqlite" and not (path := Path(url.database or "")).exists():
             with files.replacing(path) as draft:
                 Gradebook(url.set(database=str(draft)), course_id).close()

@@ -1,6 +1,7 @@
 """Writing files so that a kill at any moment leaves the old version or the new one, and fingerprinting content."""
 
 import hashlib
+import importlib.util
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -8,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
+MB = 2**20
 
 
 @contextmanager
@@ -59,6 +61,13 @@ def files_under(folder: Path) -> dict[str, Path]:
     """The files of one of our own folders by relative path, without caches or hidden files."""
     found = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
     return {name: path for name, path in found.items() if "__pycache__" not in name and "/." not in f"/{name}"}
+
+
+def classeval_folders() -> tuple[Path, Path]:
+    """The package and its tables, found without importing pandas."""
+    spec = importlib.util.find_spec("classeval")
+    package = Path(spec.origin if spec and spec.origin else "").resolve().parent
+    return package, package / "data" if (package / "data").is_dir() else package.parent / "data"
 
 
 def lessons() -> list[Path]:

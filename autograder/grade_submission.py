@@ -41,15 +41,15 @@ class Grader:
         self._course, self._assignment, self._runner = course, assignment, runner
         self.limits = files.digest([repr(runner.limits.values())])[:16]
 
-    def load_rubric(self) -> None:
+    def get_ready(self) -> None:
         """Call before `grade`. It is slow, and a run with nothing to grade does without it."""
-        assignment, self._rubric = self._assignment, {}
+        assignment, self._marking = self._assignment, {}
         if any(master.key for master in assignment.masters):
-            from autograder.judge.rubric import load_rubric
+            from autograder.judge.marking_file import load_marking_file
 
-            self._rubric = load_rubric(self._course.marking_file(assignment.name))
+            self._marking = load_marking_file(self._course.marking_file(assignment.name))
         self._variants = [assignment.masters_for(number) for number in range(1, len(assignment.variants) + 2)]
-        self._examiners = [Examiner(masters, self._rubric, self._runner) for masters in self._variants]
+        self._examiners = [Examiner(masters, self._marking, self._runner) for masters in self._variants]
 
     def grade(self, student: str, attempt: Attempt, entries: list[Entry]) -> Graded:
         """Grade an attempt, whose files are `entries`."""
@@ -87,7 +87,7 @@ class Grader:
         examiner = self._examiners[max(naming.number, 1) - 1]
         examined = examiner.examine([rebuilt.cells for rebuilt in notebooks], repaired.own_files, student)
         result.my_id, result.variant = naming.my_id, naming.number
-        result.fits_variant = variant_that_fits(examined, self._assignment, self._rubric)
+        result.fits_variant = variant_that_fits(examined, self._assignment, self._marking)
         about_variant = list(filter(None, [naming.doubt, OTHER_NUMBERS if result.fits_variant else ""]))
         for one, rebuilt in zip(examined, notebooks, strict=True):
             _explain(one, rebuilt)

@@ -138,7 +138,7 @@ def grade_one(root: Path) -> Json:
     with Runner(course, assignment.name, limits_of(course), "container", hidden) as runner:
         runner.warm_up()
         grader = Grader(course, assignment, runner)
-        grader.load_rubric()
+        grader.get_ready()
         return results(grader.grade("student", attempt, entries), assignment)
 
 

@@ -13,8 +13,8 @@ from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.grade_submission import Grader
 from autograder.intake.entries import list_entries
+from autograder.judge.marking_file import load_marking_file
 from autograder.judge.notebook import judge_tests, verdict_metadata, verdict_outputs
-from autograder.judge.rubric import load_rubric
 from autograder.model.assignment import Assignment, Json, Master
 from autograder.model.facts import Attempt, now
 from autograder.model.pool import id_in
@@ -73,8 +73,8 @@ class Judge(_WithAssignment):
         master = assignment.masters_for(variant)[assignment.masters.index(master)]
         cells = {_grade_id(cell): cell for cell in code}
         outputs = {grade_id: cell.outputs for grade_id, cell in cells.items()}
-        rubric = load_rubric(course.marking_file(name))
-        verdicts = judge_tests(master, rubric, outputs, "\n".join(cell.source for cell in code))
+        marking = load_marking_file(course.marking_file(name))
+        verdicts = judge_tests(master, marking, outputs, "\n".join(cell.source for cell in code))
         names_no_variant = assignment.pool.asks_for_id and not variant
         if names_no_variant or _kernel_cannot_tell(master, outputs, verdicts):
             ours = _our_verdicts(course, assignment, master, runner, resources["nbgrader"]["student"])
@@ -106,7 +106,7 @@ def _our_verdicts(
 ) -> dict[str, Verdict]:
     """Run the submission again, as `autograder grade` does."""
     grader = Grader(course, assignment, runner)
-    grader.load_rubric()
+    grader.get_ready()
     entries = list_entries(course.folder("submitted", assignment.name, student))
     result = grader.grade(student, Attempt(1, now(), "nbgrader", "", []), entries).result
     fault = " ".join(result.staff_notes)

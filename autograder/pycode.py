@@ -187,6 +187,13 @@ def imported_names(source: str) -> set[str]:
     return set().union(*(changed_by(statement) for statement in statements(source) or () if is_import(statement)))
 
 
+def has_assert(source: str) -> bool:
+    """Whether a cell has an `assert`, or calls something like `assert_equal`."""
+    nodes = [node for statement in statements(source) or () for node in ast.walk(statement)]
+    called = [ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)]
+    return any(isinstance(node, ast.Assert) for node in nodes) or any("assert" in name for name in called)
+
+
 def without_asserts(source: str) -> str:
     """A cell with its top-level asserts left out."""
     asserts = [statement for statement in statements(source) or () if isinstance(statement, ast.Assert)]

@@ -1,13 +1,12 @@
-"""Each lesson, and each command but `grade`."""
+"""Each lesson, and the commands that have no part of their own."""
 
-import shutil
 import subprocess
 import time
 from pathlib import Path
 
 import psutil
 
-from benchmarks.grading import simulated_download
+from autograder.files import MB
 from benchmarks.measure import duration, heading, row, run_command
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
@@ -30,22 +29,16 @@ def lessons() -> None:
             stderr=subprocess.DEVNULL
         )
         slowest = max(end - begin for begin, end in zip(moments[::2], moments[1::2], strict=True))
-        row(path.stem, duration(time.perf_counter() - start), duration(slowest), f"{max(memory) / 2**20:.0f} MB")
+        row(path.stem, duration(time.perf_counter() - start), duration(slowest), f"{max(memory) / MB:.0f} MB")
 
 
-def run(scratch: Path, seed: int) -> None:
+def run(scratch: Path) -> None:
     heading("Command", "Time")
     course = scratch / "commands"
     for words in (
         ["--help"],
         ["demo"],
         ["init", course.name],
-        ["release", "--course", course.name],
-        ["gradescope", "--course", course.name],
+        ["gradescope", "--course", "demo"],
     ):
         row(f"`autograder {words[0]}`", duration(run_command("autograder", *words, cwd=scratch).seconds))
-    varied = shutil.copytree(course, scratch / "varied")
-    seconds = run_command("autograder", "release", "--variants", 12, "--seed", seed, cwd=varied).seconds
-    row("`autograder release --variants 12`", duration(seconds))
-    download, _ = simulated_download(course, 1, seed)
-    row("`autograder grade`, one student", duration(run_command("autograder", "grade", download, cwd=course).seconds))

@@ -1,4 +1,4 @@
-"""The marking desk in a real browser, for a small class and a large one."""
+"""The marking desk in a real browser."""
 
 import re
 import shutil
@@ -8,11 +8,6 @@ import subprocess
 import time
 from pathlib import Path
 
-from benchmarks.grading import simulated_download
-from benchmarks.large import enlarge
-from benchmarks.measure import duration, heading, row, run_command
-
-SMALL = 30
 # From the key to the frame that shows the next answer.
 _TIME_A_SAVE = """async () => {
   const press = (key) => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
@@ -25,27 +20,11 @@ _TIME_A_SAVE = """async () => {
 }"""
 
 
-def run(scratch: Path, students: int, seed: int) -> None:
+def measure(course: Path) -> dict[str, float]:
+    """Seconds, by what was done."""
     if not (browser := shutil.which("chromium")):
         print("\nThe desk was skipped: there is no chromium on PATH.")
-        return
-    course = scratch / "desk"
-    run_command("autograder", "grade", simulated_course(course, seed), cwd=course)
-    small = _measure(course, browser)
-    enlarge(course, students, seed)
-    heading("The desk", f"{SMALL} students", f"{students:,} students", "Ratio")
-    for what, seconds in _measure(course, browser).items():
-        row(what, duration(small[what]), duration(seconds), f"{seconds / small[what]:.1f}×")
-
-
-def simulated_course(course: Path, seed: int) -> Path:
-    """Release Homework 5 there. A small class's download."""
-    run_command("autograder", "init", course, cwd=course.parent)
-    run_command("autograder", "release", cwd=course)
-    return simulated_download(course, SMALL, seed)[0]
-
-
-def _measure(course: Path, browser: str) -> dict[str, float]:
+        return {}
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
@@ -69,8 +48,8 @@ def _measure(course: Path, browser: str) -> dict[str, float]:
                 server.send_signal(signal.SIGINT)
                 server.communicate()
     return {
-        "From the command to the first page": opened,
-        "Save, and show the next answer: median of 20": statistics.median(saves),
+        "`review`, to the first page": opened,
+        "Save a mark and show the next: median of 20": statistics.median(saves),
         "The slowest of those": max(saves),
         "Change the rubric": rewritten,
     }

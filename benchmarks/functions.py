@@ -16,6 +16,7 @@ import statsmodels.formula.api as smf
 from sklearn import metrics
 
 import classeval as ce
+from autograder.files import MB
 from benchmarks.measure import best_time, duration, heading, row
 from classeval.datasets import DATA_FOLDER
 
@@ -37,7 +38,7 @@ def run(seed: int) -> None:
     tracemalloc.start()
     ce.compare_auc(is_event, score, score + random.normal(size=rows))
     ce.roc_curve(is_event, score).auc_interval()
-    print(f"\nDeLong's test and interval on {rows:,} rows peak at {tracemalloc.get_traced_memory()[1] / 2**20:.0f} MB.")
+    print(f"\nDeLong's test and interval on {rows:,} rows peak at {tracemalloc.get_traced_memory()[1] / MB:.0f} MB.")
     tracemalloc.stop()
 
 
@@ -76,6 +77,17 @@ def _models(random: np.random.Generator) -> None:
         )
         validate = partial(ce.cross_validate, formula, days, event="Yes", folds=folds)
         compare("`cross_validate`", size, validate, partial(_plain_loop, formula, coded, folds))
+    few = ce.load_data("spam").iloc[1::15]
+    words, coded = "type ~ our + over + you + your + will + mail", few.assign(type=(few["type"] == "spam").astype(int))
+    fit = partial(ce.fit_logistic, words, few, event="spam")
+    compare(
+        "`fit_logistic` and `augment`",
+        f"{len(few)} e-mails",
+        lambda: fit().augment(few),
+        lambda: _statsmodels_fit(words, coded).predict(coded),
+    )
+    for table in (few, days):
+        compare("`Variant.sample`", f"{len(table):,} rows", partial(ce.Variant(number=1).sample, "rows", table, 0.9))
     spam, penalties = ce.load_data("spam"), np.geomspace(10**-0.5, 10**-3.5, 30)
     folds = np.arange(len(spam)) % 10
     compare("`fit_lasso`", "spam", lambda: ce.fit_lasso("type ~ .", spam, event="spam", penalty=0.002))

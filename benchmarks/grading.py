@@ -1,15 +1,14 @@
 """`autograder grade` beside stock nbgrader, on the same distinct, simulated Homework 5 submissions."""
 
+import json
 import shutil
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from autograder.course import HOMEWORK, Course
 from autograder.demo.course import write_download, write_worksheet
 from autograder.demo.students import simulate
 from autograder.settings import CONFIG
-from benchmarks.measure import Cost, duration, heading, row, run_command
+from benchmarks.measure import duration, heading, row, run_command
 
 
 def simulated_download(course: Path, students: int, seed: int) -> tuple[Path, Path]:
@@ -21,62 +20,59 @@ def simulated_download(course: Path, students: int, seed: int) -> tuple[Path, Pa
     return download, worksheet
 
 
-def run(scratch: Path, students: int, scale: int, seed: int) -> None:
-    released = scratch / "released"
-    run_command("autograder", "init", released, cwd=scratch)
-    run_command("autograder", "release", cwd=released)
-    heading("Run", "Time", "Per submission", "Ratio")
-
-    def ours(count: int) -> tuple[Path, Cost]:
-        course = shutil.copytree(released, scratch / f"ours{count}")
-        download, worksheet = simulated_download(course, count, seed)
+def run(scratch: Path, students: int, sample: int, seed: int) -> None:
+    heading(
+        "Variants",
+        "`release`",
+        f"`grade`, {students:,} students",
+        "Stock nbgrader",
+        "Ratio",
+        "Again, unchanged",
+        "One late file",
+        "Memory: grader, worker",
+    )
+    for variants in (1, 12):
+        course = scratch / f"variants{variants}"
+        run_command("autograder", "init", course, cwd=scratch)
+        release = run_command("autograder", "release", "--variants", variants, cwd=course)
+        released = shutil.copytree(course, scratch / f"released{variants}")
+        download, worksheet = simulated_download(course, students, seed)
         grade = ("autograder", "grade", download, "--worksheet", worksheet)
-        first, again, export = (run_command(*words, cwd=course) for words in (grade, grade, ("autograder", "export")))
-        memory = f"grader {first.own_mb:.0f} MB, largest worker {first.child_mb:.0f} MB"
-        row(f"`autograder grade`, {count:,} students", duration(first.seconds), duration(first.seconds / count), memory)
-        row(
-            "The same again, unchanged",
-            duration(again.seconds),
-            "",
-            f"{again.seconds / first.seconds:.1%} of the first run",
-        )
-        row("`autograder export`", duration(export.seconds), "", "")
-        return course, first
-
-    course, first = ours(students)
-    for processes in (1, 2):
-        seconds = _stock(released, course, processes)
-        row(
-            f"Stock nbgrader, {processes} at a time",
-            duration(seconds),
-            duration(seconds / students),
-            f"ours is {seconds / first.seconds:.1f}× as fast",
-        )
-    if scale:
-        _, large = ours(scale * students)
-        row(f"{scale * students:,} against {students:,}", "", "", f"{large.seconds / first.seconds:.1f}× the time")
+        first, again = run_command(*grade, cwd=course), run_command(*grade, cwd=course)
+        stock = _stock(released, course, sample)
+        late = run_command("autograder", "grade", _late_file(course, seed), cwd=course)
+        times = map(duration, [release.seconds, first.seconds, stock])
+        memory = f"{first.own_mb:.0f} MB, {first.child_mb:.0f} MB"
+        row(variants, *times, f"{stock / first.seconds:.1f}×", duration(again.seconds), duration(late.seconds), memory)
 
 
-def _stock(released: Path, graded: Path, processes: int) -> float:
-    """autograde and generate_feedback, with none of our steps, whose cost would flatter us.
+def _late_file(course: Path, seed: int) -> Path:
+    (student,) = simulate(course / "release" / HOMEWORK / f"{HOMEWORK}.ipynb", 1, seed + 1)
+    path = course.parent / f"{student.id}.ipynb"
+    path.write_text(json.dumps(student.notebook))
+    return path
 
-    Each process has a course of its own, so that none waits for the gradebook.
-    """
+
+def _stock(released: Path, graded: Path, sample: int) -> float:
+    """Seconds for the whole class, from a run on one student and a run on a sample. It takes them one after another."""
     submitted = sorted((graded / "submitted").iterdir())
-    courses = [shutil.copytree(released, released.with_name(f"stock{processes}-{share}")) for share in range(processes)]
-    for course in courses:
-        (course / CONFIG).unlink()
-    for position, folder in enumerate(submitted):
-        shutil.copytree(folder, courses[position % processes] / "submitted" / folder.name)
+    chosen = submitted[:: max(1, len(submitted) // sample)]
+    for_sample = _time_stock(released, chosen)
+    if chosen == submitted:
+        return for_sample
+    for_each_more = (for_sample - _time_stock(released, chosen[:1])) / (len(chosen) - 1)
+    return for_sample + for_each_more * (len(submitted) - len(chosen))
 
-    def work(course: Path) -> None:
-        for step in ("autograde", "generate_feedback"):
-            run_command("nbgrader", step, HOMEWORK, cwd=course)
 
-    start = time.perf_counter()
-    with ThreadPoolExecutor(processes) as pool:
-        list(pool.map(work, courses))
-    seconds = time.perf_counter() - start
-    if sum(len(Course(course).student_folders("autograded", HOMEWORK)) for course in courses) != len(submitted):
+def _time_stock(released: Path, submissions: list[Path]) -> float:
+    """autograde and generate_feedback, with none of our steps, whose cost would flatter us."""
+    course = shutil.copytree(released, released.with_name(f"{released.name}-stock{len(submissions)}"))
+    (course / CONFIG).unlink()
+    for folder in submissions:
+        shutil.copytree(folder, course / "submitted" / folder.name)
+    seconds = sum(
+        run_command("nbgrader", step, HOMEWORK, cwd=course).seconds for step in ("autograde", "generate_feedback")
+    )
+    if len(Course(course).student_folders("autograded", HOMEWORK)) != len(submissions):
         raise RuntimeError("nbgrader did not run every submission, so the times cannot be compared.")
     return seconds

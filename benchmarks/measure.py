@@ -10,10 +10,14 @@ from pathlib import Path
 
 import psutil
 
+from autograder.files import MB
 
-def best_time(function: Callable[[], object], repeats: int = 5) -> float:
+
+def best_time(function: Callable[[], object], repeats: int = 3) -> float:
     """Seconds for one call: the best of several batches, after a first call that pays for imports."""
-    function()
+    first = timeit.timeit(function, number=1)
+    if first > 1:  # too slow to repeat often, and too slow for its imports to matter
+        return min(first, timeit.timeit(function, number=1))
     calls = max(1, int(0.05 / timeit.timeit(function, number=1)))
     return min(timeit.repeat(function, number=calls, repeat=repeats)) / calls
 
@@ -38,7 +42,7 @@ def run_command(*words: object, cwd: Path) -> Cost:
         with suppress(psutil.TimeoutExpired):
             if process.wait(0.25):
                 raise RuntimeError(f"{words} failed in {cwd}")
-            return Cost(time.perf_counter() - start, own / 2**20, child / 2**20)
+            return Cost(time.perf_counter() - start, own / MB, child / MB)
 
 
 def duration(seconds: float) -> str:

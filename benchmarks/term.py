@@ -1,4 +1,4 @@
-"""The commands of a term's end, for a small class and a large one."""
+"""The commands of a term's end, and the desk, for a small class and a large one."""
 
 import time
 from pathlib import Path
@@ -11,40 +11,42 @@ from autograder.similar.survey import look_alikes
 from autograder.store.attempts import receive
 from autograder.store.mirror import synchronise
 from autograder.store.opening import open_store
-from benchmarks.desk import SMALL, simulated_course
+from benchmarks import desk
 from benchmarks.grading import simulated_download
 from benchmarks.large import enlarge
 from benchmarks.measure import duration, heading, row, run_command
 
+_SMALL = 30
+
 
 def run(scratch: Path, students: int, seed: int) -> None:
     course = scratch / "term"
-    simulated_course(course, seed)
+    run_command("autograder", "init", course, cwd=scratch)
+    run_command("autograder", "release", cwd=course)
     for earlier in (1, 2):  # kept, as attempts that a later one has replaced
-        download, _ = simulated_download(course, SMALL, seed + earlier)
+        download, _ = simulated_download(course, _SMALL, seed + earlier)
         store = open_store(Course(course), HOMEWORK)
         for submission in collect(download, Course(course))[0]:
             receive(store, submission, download.name)
-    run_command("autograder", "grade", simulated_download(course, SMALL, seed)[0], cwd=course)
-    small = _measure(course, exercise=1)
+    run_command("autograder", "grade", simulated_download(course, _SMALL, seed)[0], cwd=course)
+    small = _measure(course, exercise=1) | desk.measure(course)
     enlarge(course, students, seed)
-    heading("Three attempts each", f"{SMALL} students", f"{students:,} students", "Ratio")
-    for name, seconds in _measure(course, exercise=2).items():
+    large = _measure(course, exercise=2) | desk.measure(course)
+    heading("Three attempts each", f"{_SMALL} students", f"{students:,} students", "Ratio")
+    for name, seconds in large.items():
         row(name, duration(small[name]), duration(seconds), f"{seconds / small[name]:.1f}×")
 
 
 def _measure(course: Path, exercise: int) -> dict[str, float]:
-    """The best of two. Each adjustment is a new one, so that it has something to publish."""
+    """Each adjustment is a new one, so that it has something to publish."""
     commands = {
-        "`grade` again, unchanged": [("grade",)] * 2,
-        "`adjust STUDENT --extend`": [("adjust", "101", "--extend", 2 * exercise + more) for more in (0, 1)],
-        "`adjust --excuse`, for everyone": [("adjust", "--excuse", f"{exercise}{part}") for part in "ab"],
-        "`adjust STUDENT`": [("adjust", "101")] * 2,
+        "`grade` again, unchanged": ["grade"],
+        "`export`": ["export"],
+        "`adjust STUDENT --extend`": ["adjust", "101", "--extend", f"{exercise}"],
+        "`adjust --excuse`, for everyone": ["adjust", "--excuse", f"{exercise}a"],
+        "`adjust STUDENT`": ["adjust", "101"],
     }
-    seconds = {
-        name: min(run_command("autograder", *words, cwd=course).seconds for words in runs)
-        for name, runs in commands.items()
-    }
+    seconds = {name: run_command("autograder", *words, cwd=course).seconds for name, words in commands.items()}
     return seconds | {"Looking for look-alikes, when a result has changed": _look_alikes(Course(course))}
 
 

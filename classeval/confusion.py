@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import TYPE_CHECKING
 
@@ -54,67 +54,139 @@ class ConfusionMatrix(Viewable):
 
     @property
     def accuracy(self) -> float:
-        """The share of all cases that are classified correctly."""
+        """The share of all cases that are classified correctly: (TP + TN) / all cases.
+
+        Undefined if there are no cases.
+
+        >>> ConfusionMatrix(tp=30, fp=10, fn=20, tn=140).accuracy
+        0.85
+        """
         return _ratio(self.tp + self.tn, self.total, "Accuracy", "there are no cases")
 
     @property
     def sensitivity(self) -> float:
-        """The share of events that are caught."""
+        """The share of events that are caught: TP / (TP + FN).
+
+        Undefined if no case is truly an event.
+
+        >>> ConfusionMatrix(tp=30, fp=10, fn=20, tn=140).sensitivity
+        0.6
+        """
         return _ratio(self.tp, self.tp + self.fn, "Sensitivity", "no case is truly an event")
 
     @property
     def specificity(self) -> float:
-        """The share of non-events that are left alone."""
+        """The share of non-events that are left alone: TN / (TN + FP).
+
+        Undefined if every case is truly an event.
+
+        >>> round(ConfusionMatrix(tp=30, fp=10, fn=20, tn=140).specificity, 4)
+        0.9333
+        """
         return _ratio(self.tn, self.tn + self.fp, "Specificity", "every case is truly an event")
 
     @property
     def false_positive_rate(self) -> float:
-        """The share of non-events that raise a false alarm."""
+        """The share of non-events that raise a false alarm: FP / (TN + FP), or 1 − specificity.
+
+        Undefined if every case is truly an event.
+
+        >>> round(ConfusionMatrix(tp=30, fp=10, fn=20, tn=140).false_positive_rate, 4)
+        0.0667
+        """
         return _ratio(self.fp, self.tn + self.fp, "The false positive rate", "every case is truly an event")
 
     @property
     def false_negative_rate(self) -> float:
-        """The share of events that are missed."""
+        """The share of events that are missed: FN / (TP + FN), or 1 − sensitivity.
+
+        Undefined if no case is truly an event.
+
+        >>> ConfusionMatrix(tp=30, fp=10, fn=20, tn=140).false_negative_rate
+        0.4
+        """
         return _ratio(self.fn, self.tp + self.fn, "The false negative rate", "no case is truly an event")
 
     @property
     def no_information_rate(self) -> float:
-        """The accuracy of always guessing the larger class."""
+        """The accuracy of always guessing the larger class: max(TP + FN, TN + FP) / all cases.
+
+        Undefined if there are no cases.
+
+        >>> ConfusionMatrix(tp=30, fp=10, fn=20, tn=140).no_information_rate
+        0.75
+        """
         larger_class = max(self.tp + self.fn, self.tn + self.fp)
         return _ratio(larger_class, self.total, "The no-information rate", "there are no cases")
 
     @property
     def p_accuracy_above_nir(self) -> float:
-        """The one-sided exact binomial p-value for accuracy above the no-information rate."""
+        """The one-sided exact p-value for beating that rate: P(X ≥ TP + TN), for X ~ Binomial(all cases, the rate).
+
+        Undefined if there are no cases.
+
+        >>> round(ConfusionMatrix(tp=30, fp=10, fn=20, tn=140).p_accuracy_above_nir, 4)
+        0.0004
+        """
         from scipy.stats import binom
 
         return float(binom.sf(self.tp + self.tn - 1, self.total, self.no_information_rate))
 
     @property
     def precision(self) -> float:
-        """The share of predicted events that are events."""
+        """The share of predicted events that are events: TP / (TP + FP).
+
+        Undefined if no case is predicted to be an event.
+
+        >>> ConfusionMatrix(tp=30, fp=10, fn=20, tn=140).precision
+        0.75
+        """
         return _ratio(self.tp, self.tp + self.fp, "Precision", "no case is predicted to be an event")
 
     @property
     def npv(self) -> float:
-        """Negative predictive value: the share of predicted non-events that are non-events."""
+        """Negative predictive value, the share of predicted non-events that are non-events: TN / (TN + FN).
+
+        Undefined if every case is predicted to be an event.
+
+        >>> ConfusionMatrix(tp=30, fp=10, fn=20, tn=140).npv
+        0.875
+        """
         return _ratio(self.tn, self.tn + self.fn, "NPV", "every case is predicted to be an event")
 
     @property
     def f1(self) -> float:
-        """The harmonic mean of precision and sensitivity."""
+        """The harmonic mean of precision and sensitivity: 2 TP / (2 TP + FP + FN).
+
+        Undefined if there is no event, true or predicted.
+
+        >>> round(ConfusionMatrix(tp=30, fp=10, fn=20, tn=140).f1, 4)
+        0.6667
+        """
         return _ratio(2 * self.tp, 2 * self.tp + self.fp + self.fn, "F1", "there is no event, true or predicted")
 
     @property
     def kappa(self) -> float:
-        """Cohen's kappa: agreement between prediction and truth beyond chance."""
+        """Cohen's kappa: (accuracy − chance) / (1 − chance), where chance is the accuracy of the same predictions shuffled.
+
+        Undefined if truth and prediction are all one class.
+
+        >>> round(ConfusionMatrix(tp=30, fp=10, fn=20, tn=140).kappa, 4)
+        0.5714
+        """
         tp, fp, fn, tn = self.tp, self.fp, self.fn, self.tn
         spread = (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn)
         return _ratio(2 * (tp * tn - fp * fn), spread, "Kappa", "truth and prediction are all one class")
 
     @property
     def mcc(self) -> float:
-        """Matthews' correlation between prediction and truth."""
+        """Matthews' correlation: (TP × TN − FP × FN) / √(the product of the two row totals and the two column totals).
+
+        Undefined if the truth or the prediction is all one class.
+
+        >>> round(ConfusionMatrix(tp=30, fp=10, fn=20, tn=140).mcc, 4)
+        0.5774
+        """
         tp, fp, fn, tn = self.tp, self.fp, self.fn, self.tn
         spread = math.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
         return _ratio(tp * tn - fp * fn, spread, "MCC", "the truth or the prediction is all one class")
@@ -131,7 +203,7 @@ class ConfusionMatrix(Viewable):
         """Draw the four counts. `labels` names the non-event and then the event."""
         from classeval.plots.confusion import draw_confusion
 
-        return draw_confusion(self, labels=labels, ax=ax)
+        return draw_confusion(asdict(self), labels=labels, ax=ax)
 
     def _view(self) -> tuple[str, list[pd.DataFrame]]:
         counts = self.to_frame().astype(str).radd(np.array([["TN = ", "FN = "], ["FP = ", "TP = "]], dtype=object))

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from classeval import hooks
 from classeval.errors import ClassevalError, warn
 from classeval.inputs import as_events, wrong_kind
 
 _NUMPY = {"np": np}
-_AVAILABLE = "__formulaic_variables_available__"  # how formulaic is told what "." stands for
 _TERM = r"(?:`[^`]+`|[^\W\d][\w.]*|\.)"  # a column, or all of the others
 
 
@@ -123,7 +123,9 @@ def _terms(formula: str, others: list[str]) -> Any:
     with _explained(formula):
         from formulaic import Formula
 
-        parsed: Any = Formula.from_spec(f"`{left.strip().strip('`')}` ~ {right}", context={_AVAILABLE: others})
+        parsed: Any = Formula.from_spec(
+            f"`{left.strip().strip('`')}` ~ {right}", context={hooks.COLUMNS_FOR_THE_DOT: others}
+        )
     return parsed.rhs
 
 

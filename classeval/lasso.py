@@ -77,13 +77,14 @@ class LassoTuning(Viewable):
         """Draw the cross-validated metric against the penalty, with both choices marked."""
         from classeval.plots.lasso import draw_tuning
 
-        return draw_tuning(self, ax=ax)
+        return draw_tuning(self.scores, self.metric, best=self.best_penalty, one_se=self.one_se_penalty, ax=ax)
 
     def plot_path(self, *, ax: "Axes | None" = None) -> "Axes":
         """Draw the standardised coefficients against the penalty."""
         from classeval.plots.lasso import draw_path
 
-        return draw_path(self, ax=ax)
+        standardised = (self.path * self.design.matrix.std(axis=0)).drop(columns="Intercept")
+        return draw_path(standardised, best=self.best_penalty, one_se=self.one_se_penalty, ax=ax)
 
     def _view(self) -> tuple[str, list[pd.DataFrame]]:
         chosen = self.results.set_index("penalty").loc[[self.best_penalty, self.one_se_penalty]].reset_index()

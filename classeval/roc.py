@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 def roc_auc(truth: Column, score: Column, *, event: Hashable | None = None) -> float:
     """The share of (event, non-event) pairs in which the event scores higher. A tie counts half.
 
+    AUC = (pairs in order + tied pairs / 2) / (events × non-events). With only one class there is no pair, and it is an error.
+
     >>> roc_auc([1, 1, 0, 0], [0.9, 0.4, 0.4, 0.1])
     0.875
     """
@@ -104,7 +106,10 @@ class RocCurve(Viewable):
         """Draw the curve. `mark` is a list of thresholds, or a dict of named ones; `shade` fills the area."""
         from classeval.plots.roc import draw_roc
 
-        return draw_roc(self, label=label, mark=mark, shade=shade, ax=ax)
+        area = self.auc if shade else None
+        return draw_roc(
+            self.false_positive_rate, self.sensitivity, self.thresholds, label=label, mark=mark, area=area, ax=ax
+        )
 
     def _placements(self) -> tuple[np.ndarray, np.ndarray]:
         """At each distinct score: the share of its pairs that an event, or a non-event, has in the right order."""
@@ -128,15 +133,17 @@ def roc_curve(truth: Column, score: Column, *, event: Hashable | None = None) ->
     """
     is_event, scores = events_and_scores(truth, score, event)
     _require_both_classes(is_event)
-    # Negated, so that the highest score sorts first; the added infinity is the corner where nothing is flagged.
-    ordered, events = np.append(-np.inf, -scores), -scores.compress(is_event)
-    ordered.sort()
-    events.sort()
-    flagged = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], True))
-    distinct = ordered if len(flagged) == len(ordered) else ordered[flagged]
-    tp = np.bincount(np.searchsorted(distinct, events), minlength=len(distinct))
-    np.cumsum(tp, out=tp)  # in place, here and below: on long columns new arrays cost as much as the sort
-    return RocCurve(thresholds=np.negative(distinct, out=distinct), tp=tp, fp=np.subtract(flagged, tp, out=flagged))
+    rising = np.sort(scores)
+    is_new = np.append(True, rising[1:] != rising[:-1])
+    distinct = rising[is_new]
+    cases_below = np.flatnonzero(is_new)
+    events_at = np.bincount(np.searchsorted(distinct, np.sort(scores[is_event])), minlength=len(distinct))
+
+    # Lower the threshold from infinity, where nothing is flagged, through each distinct score.
+    thresholds = np.append(np.inf, distinct[::-1])
+    flagged = np.append(0, len(scores) - cases_below[::-1])
+    tp = np.append(0, events_at[::-1].cumsum())
+    return RocCurve(thresholds, tp=tp, fp=flagged - tp)
 
 
 @dataclass(frozen=True, repr=False)

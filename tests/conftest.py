@@ -1,6 +1,5 @@
 import json
 import shutil
-from functools import cache
 
 import matplotlib
 import pytest
@@ -11,14 +10,6 @@ import autograder  # noqa: F401  # before nbgrader, which it makes quicker to im
 matplotlib.use("agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
-
-
-@pytest.fixture(scope="session", autouse=True)
-def one_run_of_alembic():
-    """nbgrader starts it for every new gradebook, which takes seconds and always gives the same answer."""
-    from nbgrader import api
-
-    api.get_alembic_version = cache(api.get_alembic_version)
 
 
 @pytest.fixture(scope="session")

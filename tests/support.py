@@ -21,16 +21,16 @@ from autograder.adjust import Request, adjust
 from autograder.course import Course
 from autograder.gradescope import write_zip
 from autograder.lms.sheet import Columns, as_csv
-from autograder.sandbox.launch import can_fork
+from autograder.sandbox.processes import can_fork
 from autograder.sandbox.runner import Runner
-from autograder.sandbox.session import Outcome, Setback
+from autograder.sandbox.steps import Outcome, Setback
 from autograder.store.gradebook import Book
 
 
 def can_confine():
     if not can_fork():
         return False
-    from autograder.sandbox.confine import landlock_version
+    from autograder.sandbox.worker.confine import landlock_version
 
     return landlock_version() > 0
 

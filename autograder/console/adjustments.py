@@ -8,7 +8,7 @@ from autograder.console.terminal import say, show
 from autograder.course import Course
 from autograder.model.assignment import Assignment
 from autograder.model.facts import standing
-from autograder.model.grade import Grade, points
+from autograder.model.grade import Grade, format_points
 from autograder.publish.history import describe, moment, tables_about
 from autograder.store.folder import Store
 
@@ -48,7 +48,9 @@ def _show_class(assignment: Assignment, store: Store) -> None:
 
 def _show_person(grade: Grade, assignment: Assignment, store: Store) -> None:
     person = grade.person
-    score = f", {points(grade.score)} of {points(assignment.max_score)}" if grade.score is not None else ""
+    score = (
+        f", {format_points(grade.score)} of {format_points(assignment.max_score)}" if grade.score is not None else ""
+    )
     say(f"{person.label}: {grade.status}{score}", "bold")
     for note in grade.notes:
         say(note)

@@ -13,7 +13,7 @@ from autograder.gradescope import container_for
 from autograder.lms import canvas, moodle
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Person
-from autograder.model.grade import Grade, Status, points
+from autograder.model.grade import Grade, Status, format_points
 from autograder.publish.results import Published
 from autograder.release.handout import contents
 from autograder.sandbox.limits import Limits
@@ -32,7 +32,7 @@ def show_init(course: Course) -> None:
 def show_release(course: Course, assignment: Assignment) -> None:
     """After release."""
     name = assignment.name
-    say(f"Released {name} ({points(assignment.max_score)} points) to {short(course.folder('release', name))}.")
+    say(f"Released {name} ({format_points(assignment.max_score)} points) to {short(course.folder('release', name))}.")
     if draws := assignment.pool.draws:
         say(
             f"It has {len(draws)} variant(s), from seed {assignment.pool.seed}. {sum(draws)} draw(s) failed, and were skipped."
@@ -54,14 +54,14 @@ def show_gradescope(path: Path, assignment: Assignment, limits: Limits) -> None:
     automatic = sum(slot.points for slot in assignment.questions.values() if slot.role == "test")
     say(f"Wrote {short(path)}. It holds the solutions, so do not post it.")
     steps = [
-        f"In Gradescope, make a programming assignment with {points(automatic)} autograder points, and upload the zip."
+        f"In Gradescope, make a programming assignment with {format_points(automatic)} autograder points, and upload the zip."
     ]
     megabytes, minutes = container_for(limits)
     steps.append(
         f"See that its autograder settings allow {megabytes} MB and {minutes} minutes (the defaults: 768 and 10)."
     )
     if manual := assignment.max_score - automatic:
-        steps.append(f"Turn on manual grading there for the other {points(manual)} points.")
+        steps.append(f"Turn on manual grading there for the other {format_points(manual)} points.")
     show_next(*steps)
 
 
@@ -112,7 +112,7 @@ def show_changes(published: Published) -> None:
     """Scores that have moved are named. Those that have only become final are counted."""
     moved = [(person, change) for person, change in published.changes if _had_a_score(person)]
     for person, change in moved[:_MOST_CHANGES]:
-        before, after = (points(score) or "blank" for score in (change.before, change.after))
+        before, after = (format_points(score) or "blank" for score in (change.before, change.after))
         say(f"{person.label}: {before} → {after}. {change.why}", "cyan")
     if published.changes:
         others = len(published.changes) - min(len(moved), _MOST_CHANGES)
@@ -143,7 +143,7 @@ def _table(grades: list[Grade]) -> Table:
     for heading in ("Auto", "Marked", "Score"):
         table.add_column(heading, justify="right", no_wrap=True)
     for one in grades:
-        scores = map(points, (one.auto_score, one.manual_score, one.score))
+        scores = map(format_points, (one.auto_score, one.manual_score, one.score))
         table.add_row(one.person.label, Text(one.status, _COLOURS[one.status]), *scores)
     return table
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder import files, pycode
 from autograder.demo import written
 from autograder.demo.right import WITH_PANDAS, WITH_SKLEARN
-from autograder.judge.rubric import Edit, load_rubric
+from autograder.judge.marking_file import Edit, load_marking_file
 from autograder.model.assignment import Json
 from autograder.model.pool import MY_ID
 
@@ -57,8 +57,8 @@ def reference_answers(source: Path = files.PACKAGE / "source" / "homework5" / "h
 
 def listed_slips() -> dict[str, list[Edit]]:
     """The marking file's slips that cost points, by question."""
-    rubric = load_rubric(files.PACKAGE / "marking" / "homework5.py")
-    return {name: [edit for edit in question.slips if edit.credit < 1] for name, question in rubric.items()}
+    marking = load_marking_file(files.PACKAGE / "marking" / "homework5.py")
+    return {name: [edit for edit in question.slips if edit.credit < 1] for name, question in marking.items()}
 
 
 def _wrong_answers(reference: dict[str, str]) -> dict[str, dict[str, int]]:
@@ -85,7 +85,7 @@ def filled_in(released: Json, answers: dict[str, str]) -> Json:
 
 @dataclass(frozen=True)
 class Student:
-    """A simulated student. `met` are the positions of the rubric items that each written answer meets."""
+    """A simulated student. `met` are the positions of the marking items that each written answer meets."""
 
     id: str
     name: str

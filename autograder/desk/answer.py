@@ -14,7 +14,7 @@ from autograder.desk.queues import Answer
 from autograder.desk.state import Desk
 from autograder.intake.notebooks import Cell
 from autograder.model.assignment import Json, Master, Slot
-from autograder.model.grade import points
+from autograder.model.grade import format_points
 from autograder.model.rubric import with_values, without_items
 from autograder.publish import markup
 from autograder.store import autograded
@@ -79,7 +79,12 @@ def _as_form(desk: Desk, answer: Answer) -> Json:
     one = desk.queues.state(answer)
     items, score = (one.mark.items, one.mark.score) if one.mark else (None, None)
     accept = not one.pending and score is None and one.scored.score is not None
-    return {"items": items, "score": points(score) if items is None else "", "accept": accept, "comment": one.comment}
+    return {
+        "items": items,
+        "score": format_points(score) if items is None else "",
+        "accept": accept,
+        "comment": one.comment,
+    }
 
 
 def _earlier_comments(desk: Desk, question: str) -> list[str]:
@@ -110,7 +115,7 @@ def _model_answer(master: Master, position: int, pictures: Attachments) -> Marku
     if slot.role == "test":
         boxes = [one for one in master.slots[:position] if one.is_answer and one.kind == "code"][-1:]
         return markup.code(_DELIMITER.sub("", "\n".join(one.solved for one in [*boxes, slot])).strip())
-    text = _DELIMITER.sub("", slot.rubric or slot.solution).strip()
+    text = _DELIMITER.sub("", slot.model_answer or slot.solution).strip()
     text = with_values(text, master.quotes.get(slot.grade_id, {}))
     if not text:
         return Markup()

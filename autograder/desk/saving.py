@@ -11,7 +11,7 @@ from autograder.desk.queues import Answer
 from autograder.desk.state import Desk
 from autograder.model.assignment import Json
 from autograder.model.facts import Mark
-from autograder.model.grade import QuestionGrade, points
+from autograder.model.grade import QuestionGrade, format_points
 from autograder.model.rubric import Item, Rubric, rubric_in_source
 from autograder.publish.history import moment
 
@@ -86,10 +86,10 @@ def seen(desk: Desk, answer: Answer) -> Json:
 
 def in_words(one: QuestionGrade, out_of: float) -> str:
     """A question's score, and who gave it."""
-    score = "Not marked" if one.pending else f"{points(one.score)} of {points(out_of)}"
+    score = "Not marked" if one.pending else f"{format_points(one.score)} of {format_points(out_of)}"
     if not one.mark:
         return score if one.pending else f"{score}, automatic"
-    extra = f" ({points(one.mark.extra)} extra)" if one.mark.extra else ""
+    extra = f" ({format_points(one.mark.extra)} extra)" if one.mark.extra else ""
     who = f"by {one.mark.marker}" if one.mark.marker else "in Formgrader"
     did = "; comment saved" if one.pending else ", given" if one.is_typed else ", accepted"
     return f"{score}{extra}{did} {who}, {moment(one.mark.when)}"
@@ -150,7 +150,9 @@ def _mark(desk: Desk, marker: Marker, answer: Answer, marking: Marking) -> Mark:
 def _number(typed: str, lowest: float, highest: float, what: str) -> float:
     typed = typed.strip().replace("−", "-")
     if not _NUMBER.fullmatch(typed) or not lowest <= (number := float(typed.replace(",", "."))) <= highest:
-        raise Refused(f"{what} must be a number from {points(lowest)} to {points(highest)}, and “{typed}” is not.")
+        raise Refused(
+            f"{what} must be a number from {format_points(lowest)} to {format_points(highest)}, and “{typed}” is not."
+        )
     return number
 
 
@@ -192,5 +194,5 @@ def _objection(desk: Desk, rewriting: Rewriting, old: Rubric, new: Rubric) -> st
         if old.starts_full != new.starts_full:
             return "Answers have been marked, so this cannot change between counting from 0 and from full marks."
         if old.reaches(new.out_of) and not new.reaches(new.out_of):
-            return f"An answer with every item would no longer get {points(new.out_of)}. Add the rest to another item."
+            return f"An answer with every item would no longer get {format_points(new.out_of)}. Add the rest to another item."
     return ""

@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from autograder.errors import AutograderError
+from autograder.files import MB
 from autograder.model.submission import Entry
 
-MB = 2**20
 MAX_FILE_MB = 100
 MAX_SUBMISSION_MB = 200
 MAX_SUBMISSION_FILES = 2_000

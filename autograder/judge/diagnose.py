@@ -11,17 +11,16 @@ from dataclasses import dataclass, replace
 from autograder import pycode
 from autograder.judge import clues
 from autograder.judge.key import parts_of
+from autograder.judge.marking_file import Question
 from autograder.judge.mending import about_options, every_candidate
 from autograder.judge.mending.answer import Answer, Candidate
 from autograder.judge.replay import answers_to, kept_for
-from autograder.judge.rubric import Question
 from autograder.judge.trial import Trial
 from autograder.model.assignment import Master, variable_of
 from autograder.model.placed import Placed
 from autograder.model.verdict import NOT_RIGHT, NOT_SET, WRONG_RESULT, Finding, Verdict
 from autograder.sandbox.runner import Runner
-from autograder.sandbox.session import Outcome, Step
-from autograder.sandbox.steps import steps_of
+from autograder.sandbox.steps import Outcome, Step, steps_of
 
 _SECONDS_FOR_A_NOTEBOOK = 10.0
 _LONGEST_ANSWER = 4_000  # characters
@@ -50,9 +49,11 @@ class _Case:
 class Diagnoser:
     """For one notebook of the assignment, and any number of students."""
 
-    def __init__(self, master: Master, rubric: dict[str, Question], runner: Runner) -> None:
+    def __init__(self, master: Master, marking: dict[str, Question], runner: Runner) -> None:
         self._master, self._runner = master, runner
-        self._parts = {test: parts_of(rubric.get(test, Question()), key["reports"]) for test, key in master.key.items()}
+        self._parts = {
+            test: parts_of(marking.get(test, Question()), key["reports"]) for test, key in master.key.items()
+        }
         code = [slot for slot in master.slots if slot.kind == "code"]
         self._given_code = "\n".join(slot.solved for slot in code if slot.role == "locked")
         self._libraries = set().union(*(pycode.imported_names(slot.solved) for slot in code))

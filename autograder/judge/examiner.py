@@ -15,11 +15,10 @@ from autograder.model.assignment import Json, Master
 from autograder.model.placed import Placed
 from autograder.model.verdict import Verdict
 from autograder.sandbox.runner import Runner
-from autograder.sandbox.session import Outcome, Step
-from autograder.sandbox.steps import steps_of
+from autograder.sandbox.steps import Outcome, Step, steps_of
 
 if TYPE_CHECKING:
-    from autograder.judge.rubric import Question
+    from autograder.judge.marking_file import Question
 
 
 @dataclass
@@ -37,15 +36,15 @@ class Examined:
 class Examiner:
     """For one assignment. `examine` may be called from many threads."""
 
-    def __init__(self, masters: list[Master], rubric: "dict[str, Question]", runner: Runner) -> None:
-        self._masters, self._rubric, self._runner = masters, rubric, runner
+    def __init__(self, masters: list[Master], marking: "dict[str, Question]", runner: Runner) -> None:
+        self._masters, self._marking, self._runner = masters, marking, runner
         self._followers, self._diagnosers = {}, {}
         for master in filter(lambda master: master.key, masters):  # only a judged notebook needs pandas in the grader
             from autograder.judge.diagnose import Diagnoser
             from autograder.judge.follow import Follower
 
-            self._diagnosers[master.name] = Diagnoser(master, rubric, runner)
-            self._followers[master.name] = Follower(master, rubric, runner)
+            self._diagnosers[master.name] = Diagnoser(master, marking, runner)
+            self._followers[master.name] = Follower(master, marking, runner)
 
     def examine(self, notebooks: list[list[Placed]], own_files: dict[str, bytes], seed: str) -> list[Examined]:
         """Each notebook has been rebuilt on its master."""
@@ -74,13 +73,13 @@ class Examiner:
         outputs = outputs_of_tests(cells, outcomes)
         own_code = "\n".join(cell.source for cell in cells if not cell.is_test)
         if not master.key:
-            return Examined(master, cells, outcomes, judge_tests(master, self._rubric, outputs, own_code))
+            return Examined(master, cells, outcomes, judge_tests(master, self._marking, outputs, own_code))
         from autograder.judge.stand_ins import overruled, tests_resting_on
 
         reports = {test: reports_in(shown) for test, shown in outputs.items()}
         replaced = overruled(master, outcomes, reports)
         follow = self._followers[master.name].for_student(reports, replaced)
-        verdicts = judge_tests(master, self._rubric, outputs, own_code, follow)
+        verdicts = judge_tests(master, self._marking, outputs, own_code, follow)
         points = {slot.grade_id: slot.points for slot in master.slots}
         lost = {test for test, verdict in verdicts.items() if verdict.falls_short_of(points[test])}
         on_stand_ins = tests_resting_on(replaced, cells, outcomes) if replaced else set()

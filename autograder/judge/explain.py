@@ -8,8 +8,8 @@ from functools import cached_property
 from autograder import pycode
 from autograder.model.placed import Placed
 from autograder.model.verdict import Finding
-from autograder.sandbox.outputs import TEST_FAILED
-from autograder.sandbox.session import Outcome
+from autograder.sandbox.steps import Outcome
+from autograder.sandbox.worker.outputs import TEST_FAILED
 
 
 class Explainer:

@@ -11,9 +11,9 @@ from typing import Any
 
 from autograder.errors import AutograderError
 from autograder.judge.key import NO_VALUE, Reports, parts_of, slips_of, unlike_right, value_for
+from autograder.judge.marking_file import Question
 from autograder.judge.notebook import Follow, reports_in
 from autograder.judge.replay import replay_steps
-from autograder.judge.rubric import Question
 from autograder.model.assignment import Earlier, Json, Master, variable_of
 from autograder.sandbox.runner import Runner
 
@@ -24,8 +24,8 @@ _REMEMBERED = 256  # many students share a wrong value
 class Follower:
     """For one notebook of the assignment, and any number of students."""
 
-    def __init__(self, master: Master, rubric: dict[str, Question], runner: Runner) -> None:
-        self._master, self._rubric, self._runner = master, rubric, runner
+    def __init__(self, master: Master, marking: dict[str, Question], runner: Runner) -> None:
+        self._master, self._marking, self._runner = master, marking, runner
         self._key_on = lru_cache(_REMEMBERED)(self._make_key_on)
 
     def for_student(self, reports: dict[str, Reports], replaced: set[str]) -> Follow:
@@ -50,7 +50,7 @@ class Follower:
         return follow
 
     def _make_key_on(self, test: str, used: tuple[Earlier, ...], as_json: str, with_slips: bool) -> Json:
-        master, question = self._master, self._rubric.get(test, Question())
+        master, question = self._master, self._marking.get(test, Question())
         values, parts = (
             dict(zip(used, json.loads(as_json), strict=True)),
             parts_of(question, master.key[test]["reports"]),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from autograder.judge.lateness import Lateness, LatePlugin, duration, lateness_of
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Attempt, Mark, Person, Result, Scored, Shared, in_force, standing_marks
-from autograder.model.grade import Grade, QuestionGrade, points
+from autograder.model.grade import Grade, QuestionGrade, format_points
 from autograder.model.rubric import Rubric
 
 # An attempt's result under today's assignment, if it has one.
@@ -122,24 +122,26 @@ def _misfit(mark: Mark, out_of: float, scored: Scored) -> str:
     if mark.score is None:
         return ""
     if mark.score and mark.out_of != out_of:
-        return f"The question is now worth {points(out_of)}."
+        return f"The question is now worth {format_points(out_of)}."
     if not 0 <= mark.score <= out_of:
-        return f"A mark must be from 0 to {points(out_of)}; use extra credit for anything else."
+        return f"A mark must be from 0 to {format_points(out_of)}; use extra credit for anything else."
     if scored.score is not None and scored.score > mark.score and scored.score != mark.auto:
-        return f"The automatic score is now {points(scored.score)}, which is above the typed one."
+        return f"The automatic score is now {format_points(scored.score)}, which is above the typed one."
     return ""
 
 
 def _as_given(mark: Mark) -> str:
     if mark.score is None and mark.extra is None:
         return ""
-    typed = f"{points(mark.auto if mark.score is None else mark.score) or 'none'} of {points(mark.out_of)}"
-    return typed + (f", and {points(mark.extra)} extra" if mark.extra else "")
+    typed = (
+        f"{format_points(mark.auto if mark.score is None else mark.score) or 'none'} of {format_points(mark.out_of)}"
+    )
+    return typed + (f", and {format_points(mark.extra)} extra" if mark.extra else "")
 
 
 def _about_overrides(grade: Grade, assignment: Assignment) -> list[str]:
     changed = [
-        f"“{assignment.titles[name]}” from {points(one.scored.score)} to {points(one.score)}"
+        f"“{assignment.titles[name]}” from {format_points(one.scored.score)} to {format_points(one.score)}"
         for name, one in grade.questions.items()
         if one.is_overridden and not one.excused and assignment.questions[name].role == "test"
     ]
@@ -175,7 +177,7 @@ def _add_up(grade: Grade, assignment: Assignment) -> dict[str, float]:
     if excused := [name for name in grade.questions if name not in counted]:
         titles = "; ".join(assignment.titles[name] for name in excused)
         grade.told.append(
-            f"Excused: {titles}. The other {points(possible)} points are scaled to {points(assignment.max_score)}."
+            f"Excused: {titles}. The other {format_points(possible)} points are scaled to {format_points(assignment.max_score)}."
         )
         if not possible:
             grade.status = "needs_marking"

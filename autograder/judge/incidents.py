@@ -4,8 +4,8 @@ import re
 
 from autograder import pycode
 from autograder.model.placed import Placed
-from autograder.sandbox.session import OUT_OF_TIME, Outcome, Setback
-from autograder.sandbox.setbacks import CAUSES
+from autograder.sandbox.steps import OUT_OF_TIME, Outcome, Setback
+from autograder.sandbox.worker.setbacks import CAUSES
 
 _ALLOWANCES = {
     "install": "A command that installs packages was skipped.",

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.judge.rubric import Edit, Part, Question, Reference
+from autograder.judge.marking_file import Edit, Part, Question, Reference
 from autograder.model.assignment import Json
 from classeval.checks.compare import Slip, plain
 from classeval.checks.hidden import UNREADABLE

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from autograder.lms import canvas
 from autograder.model.facts import DAY, Attempt, Person, Shared, in_force
-from autograder.model.grade import points
+from autograder.model.grade import format_points
 
 # A course's own rule, from nbgrader: given a student's id, a notebook's score and the seconds late, the points to take.
 LatePlugin = Callable[[str, float, float], float | None]
@@ -53,8 +53,8 @@ class Lateness:
         if self.extension:
             said.append(f"An extension of {duration(self.extension)} was granted.")
         if penalty:
-            rule = f", at {points(self.percent)}% of the maximum for each started day" if self.percent else ""
-            taken = "1 point was" if points(penalty) == "1" else f"{points(penalty)} points were"
+            rule = f", at {format_points(self.percent)}% of the maximum for each started day" if self.percent else ""
+            taken = "1 point was" if format_points(penalty) == "1" else f"{format_points(penalty)} points were"
             said.append(f"Late: {taken} taken off{rule}.")
         return said
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from autograder import pycode
 from autograder.model.placed import Placed
-from autograder.sandbox.session import Outcome
+from autograder.sandbox.steps import Outcome
 
 _SETS_ANY_NAME = re.compile(r"import +\*|^\s*%(run|load|pylab|store +-r)\b|\bexec\(", re.MULTILINE)
 _DRAWS = re.compile(r"\bsns\.|plot\w*[.(]|\.hist\(")  # on pyplot's current axes, whatever they are called

@@ -7,11 +7,11 @@ from autograder.judge.asserts import judge_asserts
 from autograder.model.assignment import Json, Master
 from autograder.model.placed import Placed
 from autograder.model.verdict import Finding, Verdict
-from autograder.sandbox.outputs import REPORT_TYPE
-from autograder.sandbox.session import Outcome
+from autograder.sandbox.steps import Outcome
+from autograder.sandbox.worker.outputs import REPORT_TYPE
 
 if TYPE_CHECKING:
-    from autograder.judge.rubric import Question
+    from autograder.judge.marking_file import Question
     from autograder.judge.values import Whole
 
 # Given a test, its mismatched names, and whether slips are wanted too: keys made from the student's earlier values.
@@ -41,7 +41,7 @@ def reports_in(outputs: list[Json]) -> dict[str, Json]:
 
 def judge_tests(
     master: Master,
-    rubric: "dict[str, Question]",
+    marking: "dict[str, Question]",
     outputs: dict[str, list[Json]],
     own_code: str,
     follow: Follow = lambda test, names, with_slips: [],
@@ -54,14 +54,14 @@ def judge_tests(
             verdicts[name] = Verdict(0.0, fault="it reports values, and the reference solution gave none to compare")
     if master.key:  # only a judged assignment needs pandas in the grader
         from autograder.judge.key import values_of
-        from autograder.judge.rubric import Question
+        from autograder.judge.marking_file import Question
         from autograder.judge.values import Whole
 
         reports = {name: reports_in(outputs[name]) for name in points if name in master.key}
         key_values = values_of([key["reports"] for key in master.key.values()])
         whole = Whole(values_of(list(reports.values())), key_values, own_code)
         for name, reported in reports.items():
-            question = rubric.get(name, Question())
+            question = marking.get(name, Question())
             try:
                 verdicts[name] = _judge_reports(name, reported, points[name], question, master, whole, follow)
             except Exception as error:

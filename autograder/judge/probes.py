@@ -5,9 +5,9 @@ import random
 from typing import Any
 
 from autograder.judge.key import Reports
-from autograder.judge.rubric import Part
+from autograder.judge.marking_file import Part
 from autograder.model.assignment import Json
-from autograder.sandbox.session import Step
+from autograder.sandbox.steps import Step
 
 _FOR_EACH_SIZE, _LARGEST = 2, 7
 Inputs = dict[str, list[list[Any]]]  # the arguments of each call, by function

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from autograder import pycode
-from autograder.judge.rubric import Edit
+from autograder.judge.marking_file import Edit
 from autograder.model.assignment import Earlier, Master, variable_of
 from autograder.model.placed import Placed
-from autograder.sandbox.keeping import OWN_VALUES
-from autograder.sandbox.session import Step
-from autograder.sandbox.steps import steps_of
+from autograder.sandbox.steps import Step, steps_of
+from autograder.sandbox.worker.keeping import OWN_VALUES
 
 
 def answers_to(master: Master, test: str) -> dict[int, str]:

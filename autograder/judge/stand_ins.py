@@ -11,8 +11,7 @@ from autograder.judge.key import Reports
 from autograder.judge.notebook import reports_in
 from autograder.model.assignment import Json, Kept, Master, variable_of
 from autograder.model.placed import Placed
-from autograder.sandbox.session import Outcome, Step
-from autograder.sandbox.steps import steps_of
+from autograder.sandbox.steps import Outcome, Step, steps_of
 from classeval.checks.compare import matches
 
 _CHANGES_ANY_NAME = re.compile(r"%reset|%xdel|\b(globals|locals|vars|exec)\(|import +\*")

@@ -6,11 +6,11 @@ from functools import partial
 
 from autograder.judge import probes
 from autograder.judge.key import Reports, wrong_names
+from autograder.judge.marking_file import Part
 from autograder.judge.notebook import reports_in
-from autograder.judge.rubric import Part
 from autograder.model.assignment import Json
 from autograder.model.verdict import Finding
-from autograder.sandbox.session import Outcome, Step
+from autograder.sandbox.steps import Outcome, Step
 
 _SECONDS_FOR_A_QUESTION = 3.0
 _FIRST_PROBES = 12  # most wrong functions fail on one of these, and then the rest need not run

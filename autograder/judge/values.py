@@ -11,7 +11,7 @@ import numpy as np
 from autograder.judge import kinds
 from autograder.judge.brief import brief, values_in_brief
 from autograder.judge.key import NO_VALUE, WRONG_FORM, Reports, parts_of, value_for
-from autograder.judge.rubric import Part, Question
+from autograder.judge.marking_file import Part, Question
 from autograder.model.assignment import Json, variable_of
 from autograder.model.verdict import NOT_RIGHT, NOT_SET, WRONG_RESULT, Finding, Verdict
 from classeval.checks.compare import Slip, explains, plain

@@ -10,7 +10,7 @@ from autograder.model.placed import Placed
 from autograder.model.pool import Pool, id_in
 
 if TYPE_CHECKING:
-    from autograder.judge.rubric import Question
+    from autograder.judge.marking_file import Question
 
 _NO_ID = "my_id does not hold an e-mail address in quotation marks, so it cannot be told which numbers you were given."
 _TWO_IDS = "The notebooks have different addresses in my_id, so it cannot be told which numbers you were given."
@@ -43,7 +43,7 @@ def read_naming(pool: Pool, notebooks: list[list[Placed]], pools_handed_in: list
     return Naming(my_id, number)
 
 
-def variant_that_fits(examined: list[Examined], assignment: Assignment, rubric: "dict[str, Question]") -> int:
+def variant_that_fits(examined: list[Examined], assignment: Assignment, marking: "dict[str, Question]") -> int:
     """Another variant, on which answers that lost points would be right; 0 if there is none.
 
     One wrong value can be another variant's by chance. It takes a whole question that no slip explains, or two questions.
@@ -54,23 +54,23 @@ def variant_that_fits(examined: list[Examined], assignment: Assignment, rubric: 
             fit
             for one, other in zip(examined, assignment.masters_for(number), strict=True)
             if other.variant != one.master.variant
-            for fit in _fits(one, other, rubric)
+            for fit in _fits(one, other, marking)
         ]
         if (any(fits) or len(fits) > 1) and len(fits) + sum(fits) > most:
             best, most = number, len(fits) + sum(fits)
     return best
 
 
-def _fits(one: Examined, other: Master, rubric: "dict[str, Question]") -> Iterator[bool]:
+def _fits(one: Examined, other: Master, marking: "dict[str, Question]") -> Iterator[bool]:
     """For each question with a wrong value that the other key has: whether that is convincing on its own."""
     from autograder.judge.key import parts_of, wrong_names
-    from autograder.judge.rubric import Question
+    from autograder.judge.marking_file import Question
 
     for test, verdict in one.verdicts.items():
         if not verdict.mismatched or test not in other.key:
             continue
         key = other.key[test]["reports"]
-        wrong_there = wrong_names(parts_of(rubric.get(test, Question()), key), one.reports[test], key)
+        wrong_there = wrong_names(parts_of(marking.get(test, Question()), key), one.reports[test], key)
         if fitting := set(verdict.mismatched) - wrong_there:
             is_unexplained = any(not finding.slip for finding in verdict.findings if finding.name in fitting)
             yield is_unexplained and (not wrong_there or len(fitting) > 1)

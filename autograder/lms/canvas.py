@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from autograder.errors import AutograderError
 from autograder.lms import sheet
-from autograder.lms.sheet import Columns, Posting, Row, Rows, Worksheet, plain
+from autograder.lms.sheet import Columns, Posting, Row, Rows, Worksheet, folded
 from autograder.model.submission import Entry, Submission
 
 NAME = "Canvas"
@@ -85,12 +85,12 @@ def read_gradebook(rows: Rows, assignment: str, columns: Columns) -> Worksheet |
     starts = [
         index
         for index, row in enumerate(rows[:20])
-        if "id" in (cells := set(map(plain, row))) and cells & {"student", "lastname"}
+        if "id" in (cells := set(map(folded, row))) and cells & {"student", "lastname"}
     ]
     if not starts:
         return None
     table = sheet.squared(rows[starts[0] :])
-    header, headings = table[0], list(map(plain, table[0]))
+    header, headings = table[0], list(map(folded, table[0]))
     grade = _grade_column(header, assignment, columns.grade)
     names = [headings.index(name) for name in ("student", "firstname", "lastname") if name in headings]
     people = [
@@ -100,7 +100,7 @@ def read_gradebook(rows: Rows, assignment: str, columns: Columns) -> Worksheet |
             found := re.fullmatch(r"\s*(\d+)([.,]0+)?\s*", row[headings.index("id")])
         )  # a spreadsheet may have made it 4021.0
     ]
-    possible = [row[grade] for row in table if "pointspossible" in map(plain, row) and row[grade].strip()]
+    possible = [row[grade] for row in table if "pointspossible" in map(folded, row) and row[grade].strip()]
     advice = [] if possible else ["The gradebook has no “Points Possible” row, so the grades are not scaled."]
     return Worksheet(NAME, table, people, grade, sheet.maximum_in(possible[0]) if possible else None, advice=advice)
 
@@ -109,10 +109,10 @@ def _grade_column(header: list[str], assignment: str, named: str | None) -> int:
     """Never a guess: a wrong one would overwrite another assignment's grades."""
     titles = [re.sub(r"\(\d+\)\s*$", "", heading) for heading in header]
     if named:
-        return sheet.named_column(titles if plain(named) in map(plain, titles) else header, named, "--grade-column")
-    exact = [column for column, title in enumerate(titles) if plain(title) == plain(assignment)]
+        return sheet.named_column(titles if folded(named) in map(folded, titles) else header, named, "--grade-column")
+    exact = [column for column, title in enumerate(titles) if folded(title) == folded(assignment)]
     ours = exact or [
-        column for column, title in enumerate(titles) if plain(title.partition(":")[0]) == plain(assignment)
+        column for column, title in enumerate(titles) if folded(title.partition(":")[0]) == folded(assignment)
     ]
     if len(ours) != 1:
         others = [heading for heading, title in zip(header, titles, strict=True) if heading != title] or header
@@ -126,8 +126,8 @@ def _grade_column(header: list[str], assignment: str, named: str | None) -> int:
 def upload(gradebook: Worksheet, postings: list[Posting]) -> tuple[Rows, list[str]]:
     """Canvas posts every cell that differs from what it holds today, blanks too. So: our column, and final scores."""
     header, *body = gradebook.rows
-    identity = [column for column, heading in enumerate(header) if plain(heading) in _IDENTITY]
-    possible = [row for row in body if "pointspossible" in map(plain, row)]
+    identity = [column for column, heading in enumerate(header) if folded(heading) in _IDENTITY]
+    possible = [row for row in body if "pointspossible" in map(folded, row)]
     rows = [[row[column] for column in [*identity, gradebook.grade]] for row in [header, *possible]]
     problems = []
     for posting in sorted(postings, key=lambda posting: posting.person.row):
@@ -136,6 +136,6 @@ def upload(gradebook: Worksheet, postings: list[Posting]) -> tuple[Rows, list[st
         problems += gradebook.news_of(posting)
         if posting.grade is not None:
             row = gradebook.rows[posting.person.row]
-            cells = [posting.person.id if plain(header[column]) == "id" else row[column] for column in identity]
+            cells = [posting.person.id if folded(header[column]) == "id" else row[column] for column in identity]
             rows.append([*cells, f"{posting.grade:.2f}"])
     return rows, problems

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from autograder.errors import AutograderError
 from autograder.lms import canvas
-from autograder.lms.sheet import Row, Worksheet, plain
+from autograder.lms.sheet import Row, Worksheet, folded
 from autograder.model.submission import label
 
 
@@ -45,8 +45,8 @@ def match(worksheet: Worksheet, hand_ins: Sequence[HandIn]) -> Matching:
             by_team[team].append(person)
 
     def members(one: HandIn) -> list[Row]:
-        is_person = any(plain(person.name) == plain(one.name) for person in by_id[one.student])
-        return [] if is_person or not one.lms else by_team[plain(one.name)]
+        is_person = any(folded(person.name) == folded(one.name) for person in by_id[one.student])
+        return [] if is_person or not one.lms else by_team[folded(one.name)]
 
     in_teams = any(map(members, ours))
     claims = defaultdict(list)
@@ -74,7 +74,7 @@ def match(worksheet: Worksheet, hand_ins: Sequence[HandIn]) -> Matching:
 
 def _agree(one: HandIn, person: Row, worksheet: Worksheet) -> bool:
     """Whether either name has every word of the other. A file name loses punctuation, and may gain a user name."""
-    if plain(one.name) in ("", worksheet.anonymous) or not plain(person.name):
+    if folded(one.name) in ("", worksheet.anonymous) or not folded(person.name):
         return True
     in_download, on_sheet = words_of(one.name), words_of(person.name)
     return all(word in "".join(in_download) for word in on_sheet) or set(in_download) <= set(on_sheet)
@@ -88,7 +88,7 @@ def has_words(name: str, wanted: str) -> bool:
 def words_of(name: str) -> list[str]:
     """Without case, accents or punctuation."""
     unaccented = "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
-    return list(filter(None, map(plain, re.split(r"[\s,]+", unaccented))))
+    return list(filter(None, map(folded, re.split(r"[\s,]+", unaccented))))
 
 
 def _refuse_strangers(matching: Matching, strangers: dict[Row, HandIn], matched: int) -> None:

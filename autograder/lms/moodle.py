@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from autograder.errors import AutograderError
 from autograder.lms import sheet
-from autograder.lms.sheet import Columns, Posting, Row, Rows, Worksheet, plain
+from autograder.lms.sheet import Columns, Posting, Row, Rows, Worksheet, folded
 from autograder.model.facts import DAY
 from autograder.model.submission import Entry, Submission
 
@@ -71,12 +71,12 @@ def read_worksheet(rows: Rows, columns: Columns) -> Worksheet | None:
     wide = [row for row in rows if sum(bool(cell.strip()) for cell in row) >= 3]
     if len(wide) < 2:
         return None
-    named = [column for row in wide[:10] for column, cell in enumerate(row) if plain(cell) in _ID]
+    named = [column for row in wide[:10] for column, cell in enumerate(row) if folded(cell) in _ID]
     at = named[0] if named else next(column for column, cell in enumerate(wide[-1]) if cell.strip())
     identifiers = [_IDENTIFIER.fullmatch(row[at]) if at < len(row) else None for row in wide]
-    words = Counter(plain(found[1]) for found in reversed(identifiers) if found)
+    words = Counter(folded(found[1]) for found in reversed(identifiers) if found)
     people = [
-        index for index, found in enumerate(identifiers) if found and plain(found[1]) == words.most_common(1)[0][0]
+        index for index, found in enumerate(identifiers) if found and folded(found[1]) == words.most_common(1)[0][0]
     ]
     if not people or people[0] == 0:
         return None
@@ -99,7 +99,7 @@ def read_worksheet(rows: Rows, columns: Columns) -> Worksheet | None:
 
 def _understand(table: Rows, ids: list[str], id_column: int, columns: Columns) -> Worksheet:
     header, *body = table
-    headings = list(map(plain, header))
+    headings = list(map(folded, header))
     grade = sheet.named_column(header, columns.grade, "--grade-column") if columns.grade else _grade_column(table)
     maximum = _maximum_column(table, grade)
     comment = (
@@ -119,9 +119,9 @@ def _understand(table: Rows, ids: list[str], id_column: int, columns: Columns) -
             student,
             "" if blind else row[name].strip(),
             index,
-            frozenset(plain(cell) for cell in row[name + 1 : grade]) - {""},
+            frozenset(folded(cell) for cell in row[name + 1 : grade]) - {""},
             is_locked,
-            is_draft=any(_DRAFT.search(plain(row[column])) for column in statuses),
+            is_draft=any(_DRAFT.search(folded(row[column])) for column in statuses),
             seconds_late=_seconds_late(row[statuses[0]]) if statuses else None,
             submitted=dict(zip(headings, row, strict=True)).get("lastmodifiedsubmission", "").strip(" -"),
             team=_team_in(row, headings),
@@ -141,7 +141,7 @@ def _understand(table: Rows, ids: list[str], id_column: int, columns: Columns) -
 
 def _team_in(row: list[str], headings: list[str]) -> str:
     """Moodle has this column only for an assignment that is done in teams."""
-    team = next((plain(cell) for heading, cell in zip(headings, row, strict=True) if heading in _TEAM), "")
+    team = next((folded(cell) for heading, cell in zip(headings, row, strict=True) if heading in _TEAM), "")
     return "" if _NO_TEAM.search(team) else team
 
 
@@ -168,8 +168,8 @@ def _comment_column(headings: list[str]) -> int | None:
 def _locks(table: Rows, maximum: int) -> list[bool | None]:
     """For each row, whether its grade cannot be changed. That column follows the maximum, or a workflow state."""
     header, *body = table
-    answers = {column: [plain(row[column]) for row in body] for column in range(len(header))}
-    named = [column for column, heading in enumerate(header) if plain(heading) == "gradecanbechanged"]
+    answers = {column: [folded(row[column]) for row in body] for column in range(len(header))}
+    named = [column for column, heading in enumerate(header) if folded(heading) == "gradecanbechanged"]
     for column in [*named, *range(maximum + 1, len(header))]:
         if set(answers[column]) <= _YES | _NO:
             return [answer in _NO for answer in answers[column]]
@@ -180,8 +180,8 @@ def _locks(table: Rows, maximum: int) -> list[bool | None]:
 def _maximum_column(table: Rows, grade: int) -> int:
     """The one with a heading like "Maximum" or, in a language that we do not know, the one after the grade."""
     header, *body = table
-    named = [column for column, heading in enumerate(header) if _MAXIMUM.search(plain(heading))]
-    named.sort(key=lambda column: ("maximumgrade" not in plain(header[column]), column < grade))
+    named = [column for column, heading in enumerate(header) if _MAXIMUM.search(folded(heading))]
+    named.sort(key=lambda column: ("maximumgrade" not in folded(header[column]), column < grade))
     if _is_maximum(body, column := named[0] if named else grade + 1):
         return column
     if named and any(sheet.number(row[column]) for row in body):
@@ -203,7 +203,7 @@ def _is_maximum(body: Rows, column: int) -> bool:
 def _grade_column(table: Rows) -> int:
     """By its heading, or as the column of numbers and blanks that the maximum and then words (yes or no) follow."""
     header, *body = table
-    headings = list(map(plain, header))
+    headings = list(map(folded, header))
 
     def could_be_grades(column: int) -> bool:
         return all(not row[column].strip() or sheet.number(row[column]) is not None for row in body)

@@ -23,7 +23,7 @@ class Columns:
 
 @dataclass(frozen=True)
 class Row:
-    """One row of a worksheet. `teams` are the cells that could name a team, in `plain` form."""
+    """One row of a worksheet. `teams` are the cells that could name a team, in `folded` form."""
 
     id: str
     name: str
@@ -62,7 +62,7 @@ class Worksheet:
     maximum: float | None
     comment: int | None = None
     advice: list[str] = field(default_factory=list)
-    anonymous: str = ""  # in `plain` form, the name that blind marking gives to everyone
+    anonymous: str = ""  # in `folded` form, the name that blind marking gives to everyone
 
     def grade_of(self, person: Row) -> str:
         """The grade that the LMS held when the worksheet was downloaded."""
@@ -98,7 +98,7 @@ def squared(rows: Rows) -> Rows:
     return [[row[column] if column < len(row) else "" for column in range(named[0], named[-1] + 1)] for row in rows]
 
 
-def plain(text: str) -> str:
+def folded(text: str) -> str:
     """Letters and digits only, in one case, for comparing headings and names."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
@@ -124,7 +124,7 @@ def maximum_in(cell: str) -> float:
 
 def named_column(header: list[str], name: str, option: str) -> int:
     """The column that an option names."""
-    found = [column for column, heading in enumerate(header) if plain(heading) == plain(name)]
+    found = [column for column, heading in enumerate(header) if folded(heading) == folded(name)]
     if len(found) != 1:
         raise AutograderError(
             f"{option} {name!r} must match exactly one of the worksheet's columns: {', '.join(header)}."

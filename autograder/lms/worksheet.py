@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from autograder.errors import AutograderError
+from autograder.files import MB
 from autograder.lms import canvas, moodle, sheet
 from autograder.lms.sheet import Columns, Worksheet
 
@@ -24,7 +25,7 @@ def read_text(path: Path) -> str:
     """A worksheet file's text."""
     if not path.is_file():
         raise AutograderError(f"There is no worksheet at {path}.")
-    if path.stat().st_size > MAX_MB * 2**20:
+    if path.stat().st_size > MAX_MB * MB:
         raise AutograderError(f"{path} is larger than the limit of {MAX_MB} MB for a worksheet.")
     try:
         return path.read_bytes().decode("utf-8-sig")

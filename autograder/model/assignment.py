@@ -3,12 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import AliasChoices, Field
 
 from autograder.model.pool import MY_ID, Pool
 
 Json = dict[str, Any]
 Role = Literal["open", "locked", "answer", "manual", "test", "task"]
+_IN_FORMAT_1_TOO = Field(validation_alias=AliasChoices("model_answer", "rubric"))
 
 
 @dataclass
@@ -25,7 +28,7 @@ class Slot:
     checksum: str = ""  # nbgrader's, of the released cell
     names: list[str] = field(default_factory=list)  # what the solution defines for other cells to use
     title: str = ""
-    rubric: str = ""  # the instructor's version of a manual answer
+    model_answer: Annotated[str, _IN_FORMAT_1_TOO] = ""  # the instructor's version of a manual answer
     solution: str = ""  # the instructor's text, where `cell` holds less than that
 
     @property
@@ -156,11 +159,15 @@ class Assignment:
     @cached_property
     def titles(self) -> dict[str, str]:
         """A distinct name for each question: its heading, with nbgrader's id where a heading covers several."""
-        uses = Counter(slot.title for slot in self.questions.values())
+        questions_under = Counter(slot.title for slot in self.questions.values())
         titles = {}
         for question, slot in self.questions.items():
-            shared = f"{slot.title} ({slot.grade_id})" if slot.title else slot.grade_id
-            titles[question] = slot.title if slot.title and uses[slot.title] == 1 else shared
+            if not slot.title:
+                titles[question] = slot.grade_id
+            elif questions_under[slot.title] > 1:
+                titles[question] = f"{slot.title} ({slot.grade_id})"
+            else:
+                titles[question] = slot.title
         return titles
 
     @property

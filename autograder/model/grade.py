@@ -9,7 +9,7 @@ from autograder.model.rubric import Item
 Status = Literal["graded", "needs_marking", "unreadable", "missing"]
 
 
-def points(value: float | None) -> str:
+def format_points(value: float | None) -> str:
     """A score as it is written everywhere; blank for none."""
     return "" if value is None else f"{round(value, 4) + 0:f}".rstrip("0").rstrip(".")
 

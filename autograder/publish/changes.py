@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from autograder.lms import sheet
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Basis, Change, Person, now
-from autograder.model.grade import Grade, points
+from autograder.model.grade import Grade, format_points
 from autograder.publish.tables import as_text
 from autograder.store.folder import order_of
 
@@ -17,7 +17,7 @@ def note_changes(grades: list[Grade], assignment: Assignment) -> list[Person]:
     for grade in filter(lambda one: one.attempt, grades):
         person, basis = grade.person, grade.basis(assignment.max_score)
         before = person.history[-1].after if person.history else None
-        if person.history and points(before) == points(grade.score):
+        if person.history and format_points(before) == format_points(grade.score):
             if grade.score is None or basis == person.basis:
                 continue
         else:
@@ -33,8 +33,9 @@ def note_changes(grades: list[Grade], assignment: Assignment) -> list[Person]:
 def rescaling(grades: list[Grade], assignment: Assignment) -> list[str]:
     """A new maximum moves every grade in the LMS, even where the points stay. Ask before `note_changes`."""
     was = {one.person.basis.out_of for one in grades if one.person.basis and one.score is not None}
+    now_out_of = format_points(assignment.max_score)
     return [
-        f"The maximum went from {points(old)} to {points(assignment.max_score)}, so every student's share has changed."
+        f"The maximum went from {format_points(old)} to {now_out_of}, so every student's share has changed."
         for old in sorted(was - {assignment.max_score})
     ]
 
@@ -46,7 +47,7 @@ def _why(old: Basis | None, grade: Grade, assignment: Assignment) -> str:
         reasons.append(f"Attempt {grade.attempt.number} counts, from {grade.attempt.origin}.")
     elif old and new:
         if old.out_of != new.out_of:
-            reasons.append(f"The maximum went from {points(old.out_of)} to {points(new.out_of)}.")
+            reasons.append(f"The maximum went from {format_points(old.out_of)} to {format_points(new.out_of)}.")
         reasons += _moves("Regraded", old.automatic, new.automatic, assignment)
         if grade.score is not None and any(change.after is not None for change in grade.person.history):
             reasons += _moves("Marked", old.marked, new.marked, assignment)
@@ -54,8 +55,8 @@ def _why(old: Basis | None, grade: Grade, assignment: Assignment) -> str:
         titles = assignment.titles
         reasons += [f"Excused: {titles.get(name, name)}." for name in new.excused if name not in old.excused]
         reasons += [f"No longer excused: {titles.get(name, name)}." for name in old.excused if name not in new.excused]
-        if points(old.penalty) != points(new.penalty):
-            reasons.append(f"The late penalty went from {points(old.penalty)} to {points(new.penalty)}.")
+        if format_points(old.penalty) != format_points(new.penalty):
+            reasons.append(f"The late penalty went from {format_points(old.penalty)} to {format_points(new.penalty)}.")
     if grade.score is None:
         waiting = "; ".join(assignment.titles[name] for name, one in grade.questions.items() if one.pending)
         why = grade.staff_notes or ([f"Waiting for a marker: {waiting}."] if waiting else grade.student_notes)
@@ -66,7 +67,7 @@ def _why(old: Basis | None, grade: Grade, assignment: Assignment) -> str:
 def _moves(what: str, old: dict[str, float | None], new: dict[str, float | None], assignment: Assignment) -> list[str]:
     titles = assignment.titles
     moves = [
-        f"“{titles.get(name, name)}” from {points(old.get(name)) or 'none'} to {points(new.get(name)) or 'none'}"
+        f"“{titles.get(name, name)}” from {format_points(old.get(name)) or 'none'} to {format_points(new.get(name)) or 'none'}"
         for name in old | new
         if old.get(name) != new.get(name)
     ]
@@ -82,8 +83,8 @@ def changes_csv(people: Iterable[Person]) -> str:
             one.when.isoformat(),
             as_text(person.student),
             as_text(one.name),
-            points(one.before),
-            points(one.after),
+            format_points(one.before),
+            format_points(one.after),
             one.why,
         ]
         for one, person in changes

@@ -5,7 +5,7 @@ from datetime import datetime
 from autograder.judge.lateness import duration, lateness_of
 from autograder.model.assignment import Assignment
 from autograder.model.facts import DAY, Adjustment, Attempt, Person
-from autograder.model.grade import Grade, points
+from autograder.model.grade import Grade, format_points
 from autograder.store.folder import Store
 
 
@@ -17,7 +17,9 @@ def tables_about(grade: Grade, assignment: Assignment, store: Store) -> list[tup
         attempts.append([number, moment(attempt.arrived), attempt.origin, *_about(person, attempt, assignment, store)])
     made = [(one, "") for one in person.adjustments] + [(one, " (everyone)") for one in store.shared.adjustments]
     made.sort(key=lambda pair: pair[0].when)
-    scores = [[moment(one.when), points(one.after) or "blank", one.why or "First published."] for one in person.history]
+    scores = [
+        [moment(one.when), format_points(one.after) or "blank", one.why or "First published."] for one in person.history
+    ]
     return [
         (["Attempt", "Arrived", "From", "Lateness", "Tests"], attempts),
         (["Adjusted", "What"], [[moment(one.when), describe(one, assignment) + whom] for one, whom in made]),
@@ -43,7 +45,7 @@ def _about(person: Person, attempt: Attempt, assignment: Assignment, store: Stor
     result = store.results(person, assignment)(attempt)
     if result is None or result.state != "scored":
         return [lateness, result.state if result else "not run"]
-    return [lateness, points(sum(one.score or 0 for one in result.questions.values()))]
+    return [lateness, format_points(sum(one.score or 0 for one in result.questions.values()))]
 
 
 def moment(when: datetime) -> str:

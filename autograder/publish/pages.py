@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from autograder.model.grade import points
+from autograder.model.grade import format_points
 from autograder.publish import markup
 
 pages = Environment(
@@ -13,7 +13,7 @@ pages = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-pages.filters["points"] = points
+pages.filters["points"] = format_points
 pages.filters["percent"] = lambda share: f"{share:.0%}"
 pages.filters["phrase"] = markup.phrase
 pages.filters["with_code"] = markup.with_code

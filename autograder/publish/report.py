@@ -6,7 +6,7 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from autograder.model.assignment import Assignment
-from autograder.model.grade import Grade, points
+from autograder.model.grade import Grade, format_points
 from autograder.publish.feedback import page_of
 from autograder.publish.pages import pages
 from autograder.publish.questions import question_stats
@@ -49,7 +49,11 @@ def _how_low(grade: Grade, assignment: Assignment) -> str:
         earned, possible, which = grade.auto_score or 0, _automatic_points(grade, assignment), " automatic points"
     else:
         earned, possible, which = grade.score, assignment.max_score, ""
-    return f"{points(round(earned, 2))} of {points(possible)}{which}." if earned < _STRUGGLING * possible else ""
+    return (
+        f"{format_points(round(earned, 2))} of {format_points(possible)}{which}."
+        if earned < _STRUGGLING * possible
+        else ""
+    )
 
 
 def _automatic_points(grade: Grade, assignment: Assignment) -> float:

@@ -5,7 +5,7 @@ from autograder.lms.matching import Matching
 from autograder.lms.sheet import Posting, Worksheet
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Person
-from autograder.model.grade import Grade, points
+from autograder.model.grade import Grade, format_points
 from autograder.similar.pairs import Pair
 
 _COLUMNS = ["student", "name", "status", "auto_score", "manual_score", "score", "max_score", "note"]
@@ -21,7 +21,7 @@ def grades_csv(grades: list[Grade], assignment: Assignment) -> str:
         totals = [one.auto_score, one.manual_score, one.score, assignment.max_score]
         each = [mark.score if (mark := one.questions.get(question)) and mark.counts else None for question in questions]
         who = [as_text(one.person.student), as_text(one.person.shown_name), one.status]
-        rows.append([*who, *map(points, totals), as_text(" ".join(one.notes)), *map(points, each)])
+        rows.append([*who, *map(format_points, totals), as_text(" ".join(one.notes)), *map(format_points, each)])
     return sheet.as_csv(rows)
 
 
@@ -60,7 +60,6 @@ def _comment(one: Grade, assignment: Assignment) -> str:
         for question, title in assignment.titles.items()
         if (comment := one.questions[question].comment)
     ]
-    summary = (
-        f"{points(round(one.score, 2))} of {points(assignment.max_score)} points. Your feedback file has the details."
-    )
+    score, out_of = format_points(round(one.score, 2)), format_points(assignment.max_score)
+    summary = f"{score} of {out_of} points. Your feedback file has the details."
     return "\n".join([summary, *one.told, *said])

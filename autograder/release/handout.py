@@ -11,7 +11,6 @@ from nbconvert.preprocessors import ClearOutputPreprocessor
 from autograder import files
 from autograder.course import HOMEWORK
 from autograder.model.assignment import Assignment
-from autograder.sandbox.access import classeval_folders
 
 _PACKAGE = "notebooks/classeval"
 _LONGEST_LIST = 12  # files of one folder that are named one by one
@@ -19,7 +18,7 @@ _LONGEST_LIST = 12  # files of one folder that are named one by one
 
 def classeval_files() -> dict[str, Path]:
     """The students' package, with its tables beside it."""
-    package, data = classeval_folders()
+    package, data = files.classeval_folders()
     code = {
         f"classeval/{name}": path for name, path in files.files_under(package).items() if not name.startswith("data/")
     }

@@ -138,7 +138,7 @@ def _role(cell: nbformat.NotebookNode) -> Role:
 
 
 def _describe(slots: list[Slot], originals: list[nbformat.NotebookNode]) -> None:
-    """Give each slot the heading above it, and each answer its rubric and the names that it is there to define."""
+    """Give each slot the heading above it, and each answer its model answer and the names that it is there to define."""
     heading, claimed = "", set[str]()
     for position, (slot, original) in enumerate(zip(slots, originals, strict=True)):
         solution = original.source
@@ -148,7 +148,7 @@ def _describe(slots: list[Slot], originals: list[nbformat.NotebookNode]) -> None
             heading = [heading, *re.findall(r"(?m)^#{1,6} +(.+)", prose)][-1]
         slot.title = re.sub(r"\s*\([^()]*\b(points?|pts?|marks?)\b[^()]*\)|[*`]", "", heading).strip(" #")
         if slot.role == "manual" and solution != slot.released:
-            slot.rubric = (
+            slot.model_answer = (
                 solution if slot.kind == "code" else attachments.embedded(solution, original.get("attachments", {}))
             )
         if slot.is_answer and slot.kind == "code":

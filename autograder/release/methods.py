@@ -4,17 +4,17 @@ from typing import Any
 
 from autograder.errors import AutograderError
 from autograder.judge.key import NO_VALUE, parts_of, value_for
+from autograder.judge.marking_file import Part, Question
 from autograder.judge.notebook import reports_in
 from autograder.judge.replay import answers_to, replay_steps
-from autograder.judge.rubric import Part, Question
 from autograder.model.assignment import Master
 from autograder.sandbox.runner import Runner
 from classeval.checks.compare import plain
 
 
-def knife_edges(master: Master, rubric: dict[str, Question], runner: Runner) -> list[str]:
+def knife_edges(master: Master, marking: dict[str, Question], runner: Runner) -> list[str]:
     """A sentence for each of the marking file's methods that does not give the key. The values must have been kept."""
-    methods = [(test, method) for test in master.replays for method in rubric.get(test, Question()).methods]
+    methods = [(test, method) for test in master.replays for method in marking.get(test, Question()).methods]
     for test, method in methods:
         if not any(method.old in answer for answer in answers_to(master, test).values()):
             raise AutograderError(
@@ -24,7 +24,7 @@ def knife_edges(master: Master, rubric: dict[str, Question], runner: Runner) -> 
     edges = []
     for (test, method), outcomes in zip(methods, runs, strict=True):
         key, reports = master.key[test]["reports"], reports_in(outcomes[-1].outputs)
-        parts = parts_of(rubric[test], key)
+        parts = parts_of(marking[test], key)
         if not all(_is_safe(part, value_for(part, reports), value_for(part, key)) for part in parts):
             edges.append(f"The right method “{method.label}” loses points on {test}.")
     return edges

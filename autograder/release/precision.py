@@ -3,18 +3,18 @@
 import re
 
 from autograder.judge.key import parts_of, value_for
-from autograder.judge.rubric import Question
+from autograder.judge.marking_file import Question
 from autograder.model.assignment import Master
 from classeval.checks.compare import THREE_DECIMALS, plain
 
 _ABOUT_ROUNDING = re.compile(r"(?i)\bround|decimal|significant fig")
 
 
-def precision_remarks(master: Master, rubric: dict[str, Question]) -> list[str]:
+def precision_remarks(master: Master, marking: dict[str, Question]) -> list[str]:
     """For a notebook that has its key."""
     remarks, has_decimals = [], False
     for test, key in master.key.items():
-        for part in parts_of(rubric.get(test, Question()), key["reports"]):
+        for part in parts_of(marking.get(test, Question()), key["reports"]):
             right = plain(value_for(part, key["reports"]))
             numbers = [one for one in (right if isinstance(right, list) else [right]) if isinstance(one, float)]
             has_decimals = has_decimals or (isinstance(right, float) and right != round(right, 2))

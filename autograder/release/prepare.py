@@ -92,7 +92,6 @@ def prepare(
     runner.warm_up()
     upgraded = remove_retired_calls(course, name)
     ingredients = files.digest(_ingredients(course, name))
-    course.gradebook().close()  # creating it is slow, and the template is still loading
     wanted = wanted or Wanted()
     plan = plan_pool(course, name, wanted)
     drafts = [draft_master(course, name, path, plan.pool) for path in course.source_notebooks(name)]

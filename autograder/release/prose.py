@@ -9,7 +9,7 @@ from nbgrader import utils
 
 from autograder import pycode
 from autograder.model.assignment import Master
-from autograder.model.grade import points
+from autograder.model.grade import format_points
 from autograder.model.rubric import QUOTE, items_in
 from autograder.release import naming
 
@@ -41,7 +41,7 @@ def fill_in(cells: list[NotebookNode], quotes: Quotes) -> None:
     filled: dict[int, list[str]] = {}
     for position, line, section in list(_lines(cells)):
         for kind, worth in (totals | {"": section.points}).items():
-            line = line.replace(f"`{{{kind}points}}`", f"{points(worth)} point{'' if worth == 1 else 's'}")
+            line = line.replace(f"`{{{kind}points}}`", f"{format_points(worth)} point{'' if worth == 1 else 's'}")
         filled.setdefault(position, []).append(line)
     for position, lines in filled.items():
         cells[position].source = _with_quotes("\n".join(lines), position, quotes)
@@ -58,7 +58,7 @@ def stale_points(cells: list[NotebookNode]) -> list[str]:
         stated = _STATED.search(line)
         if stated and line == section.heading and section.points not in (0, float(stated[1])):
             remarks.append(
-                f"The cells under “{line.strip('# ')}” are worth {points(section.points)}. "
+                f"The cells under “{line.strip('# ')}” are worth {format_points(section.points)}. "
                 "Write (`{points}`) in a heading to have it filled in."
             )
     for cell in filter(_is_text, cells):
@@ -66,7 +66,7 @@ def stale_points(cells: list[NotebookNode]) -> list[str]:
         if utils.is_grade(cell) and items and abs(items - _worth(cell)) > 1e-9:
             grade_id = cell.metadata.nbgrader.grade_id
             remarks.append(
-                f"The rubric of {grade_id} adds up to {points(items)}, and it is worth {points(_worth(cell))}."
+                f"The rubric of {grade_id} adds up to {format_points(items)}, and it is worth {format_points(_worth(cell))}."
             )
     return remarks
 

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from autograder.attachments import PASTED
-from autograder.sandbox.limits import MB
+from autograder.files import MB
 
 MAX_DEPTH = 8
 MAX_UNPACKED_MB = 2_000

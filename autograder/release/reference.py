@@ -13,14 +13,13 @@ from autograder.model.pool import draws_a_variant
 from autograder.release.prose import Quotes, quotes_in
 from autograder.release.wiring import Wiring, imports_for
 from autograder.repair.layout import blank
-from autograder.sandbox.outputs import TEST_FAILED
 from autograder.sandbox.runner import Runner
-from autograder.sandbox.session import Outcome, Step
-from autograder.sandbox.setbacks import CAUSES
-from autograder.sandbox.steps import steps_of
+from autograder.sandbox.steps import Outcome, Step, steps_of
+from autograder.sandbox.worker.outputs import TEST_FAILED
+from autograder.sandbox.worker.setbacks import CAUSES
 
 if TYPE_CHECKING:
-    from autograder.judge.rubric import Question
+    from autograder.judge.marking_file import Question
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Reference:
     def __init__(self, course: Course, assignment: Assignment, runner: Runner) -> None:
         self._course, self.assignment, self._runner = course, assignment, runner
         self._masters = assignment.masters
-        self._rubric: dict[str, Question] = {}
+        self._marking: dict[str, Question] = {}
         self._to_keep: dict[str, list[Kept]] = {}
         self.quotes: dict[str, Quotes] = {}  # by notebook
         sources = [slot.solved for master in self._masters for slot in master.slots]
@@ -52,7 +51,7 @@ class Reference:
         """The same notebooks with other numbers, not yet run. Call it once this one has been checked."""
         masters = [Master(one.name, one.metadata, one.slots, variant=(seed, number, draw)) for one in self._masters]
         drawn = Reference(self._course, Assignment(self.assignment.name, "", masters), self._runner)
-        drawn._rubric = self._rubric
+        drawn._marking = self._marking
         return drawn
 
     def check(self, *, needs_conditions: bool = False) -> list[str]:
@@ -98,19 +97,19 @@ class Reference:
             from autograder.release.precision import precision_remarks
             from autograder.release.slips import SlipRuns
 
-            runs = SlipRuns(master, self._rubric, self._runner)
+            runs = SlipRuns(master, self._marking, self._runner)
             runs.add_to_key()
             runs.add_probes()
             problems += runs.problems
             self.assignment.slipped += runs.edited_answers()
-            self.assignment.remarks += precision_remarks(master, self._rubric) + runs.remarks
+            self.assignment.remarks += precision_remarks(master, self._marking) + runs.remarks
         return problems
 
     def knife_edges(self) -> list[str]:
         """Call once `check` has found nothing. The marking file's right methods that would lose points."""
         from autograder.release.methods import knife_edges
 
-        return [edge for master in self._masters for edge in knife_edges(master, self._rubric, self._runner)]
+        return [edge for master in self._masters for edge in knife_edges(master, self._marking, self._runner)]
 
     def free_points(self) -> list[str]:
         """A judged test that the blank notebook passes has its solution outside the solution region."""
@@ -121,7 +120,7 @@ class Reference:
         return [
             f"The blank notebook earns points on {grade_id}, so its solution would reach students."
             for run in map(_Run, self._masters, notebooks, outcomes)
-            for grade_id, verdict in judge_tests(run.master, self._rubric, run.outputs, "").items()
+            for grade_id, verdict in judge_tests(run.master, self._marking, run.outputs, "").items()
             if verdict.score and grade_id in run.master.key
         ]
 
@@ -148,14 +147,14 @@ class Reference:
 
     def _load_marking_file(self) -> list[str]:
         """An entry for a question that has been dropped does no harm. One with a misspelt id would."""
-        from autograder.judge.rubric import load_rubric  # slow, and an ordinary assignment does without
+        from autograder.judge.marking_file import load_marking_file  # slow, and an ordinary assignment does without
 
-        self._rubric = self._rubric or load_rubric(self._course.marking_file(self.assignment.name))
-        self.assignment.reread = {grade_id: question.reread for grade_id, question in self._rubric.items()}
+        self._marking = self._marking or load_marking_file(self._course.marking_file(self.assignment.name))
+        self.assignment.reread = {grade_id: question.reread for grade_id, question in self._marking.items()}
         questions = [slot.grade_id for slot in self.assignment.questions.values()]
         judged = {test for run in self._runs for test, outputs in run.outputs.items() if reports_in(outputs)}
-        spare = ", ".join(name for name in self._rubric if name not in questions)
-        unlisted = ", ".join(name for name in questions if name in judged and name not in self._rubric)
+        spare = ", ".join(name for name in self._marking if name not in questions)
+        unlisted = ", ".join(name for name in questions if name in judged and name not in self._marking)
         if spare and unlisted:
             return [f"The marking file has {spare}, which is not a question, and has nothing for {unlisted}."]
         if spare:
@@ -163,13 +162,13 @@ class Reference:
         return [
             f"The marking file gives slips or parts for {slot.grade_id}, which is not a check cell."
             for slot in self.assignment.questions.values()
-            if slot.role != "test" and (entry := self._rubric.get(slot.grade_id)) and (entry.slips or entry.parts)
+            if slot.role != "test" and (entry := self._marking.get(slot.grade_id)) and (entry.slips or entry.parts)
         ]
 
     def _make_keys(self, runs: list[_Run]) -> list[str]:
         """A test is judged if the reference reported something in it."""
         from autograder.judge.key import make_key, values_of
-        from autograder.judge.rubric import Question
+        from autograder.judge.marking_file import Question
 
         problems = []
         for run in runs:
@@ -177,7 +176,7 @@ class Reference:
             reports = {grade_id: reports_in(cell) for grade_id, cell in outputs.items()}
             key_values = values_of(list(reports.values()))
             for slot in (slot for slot in run.master.slots if slot.role == "test"):
-                name, question = slot.grade_id, self._rubric.get(slot.grade_id, Question())
+                name, question = slot.grade_id, self._marking.get(slot.grade_id, Question())
                 checks_form = any(output.get("text", "").startswith("✓ ") for output in outputs[name])
                 if reports[name] or question.parts or question.slips:
                     try:
@@ -185,7 +184,7 @@ class Reference:
                         run.master.key[name]["imports"] = imports_for(run.master, slot)
                     except Exception as error:
                         problems.append(f"There is no key for {name}: {error} ({type(error).__name__})")
-                elif checks_form and "assert" not in slot.cell["source"] and slot.points:
+                elif checks_form and not pycode.has_assert(slot.cell["source"]) and slot.points:
                     problems.append(
                         f"{name} reports no value, so any answer of the right form would pass. "
                         "Add ce.hidden.report(...) to its hidden tests or, for a function, ce.hidden.report_calls(...)."
@@ -198,13 +197,13 @@ class Reference:
         if master.key:
             wiring = Wiring(master)
             master.replays, master.kept = wiring.replays(), wiring.kept()
-            edits = [edit for question in self._rubric.values() for edit in [*question.slips, *question.methods]]
+            edits = [edit for question in self._marking.values() for edit in [*question.slips, *question.methods]]
             used_by_slips = pycode.words(" ".join(f"{edit.new} {edit.using}" for edit in edits))
             self._to_keep[master.name] = [one for one in master.kept if wiring.is_worth_keeping(one, used_by_slips)]
 
     def _lost_points(self, run: _Run) -> list[str]:
         master, problems = run.master, []
-        verdicts = judge_tests(master, self._rubric, run.outputs, "")
+        verdicts = judge_tests(master, self._marking, run.outputs, "")
         in_doubt = tests_in_doubt(run.cells, run.outcomes)
         # Only a source that passes some of its tests can be taken to have a solution at all.
         is_solved = any(verdict.score for verdict in verdicts.values())
@@ -234,7 +233,7 @@ class Reference:
                 elif is_solved and error and error["ename"] not in ("AssertionError", "NotImplementedError"):
                     master.faults[name] = f"it crashes on the reference solution too ({error['ename']})"
                 elif is_solved:
-                    self.assignment.warnings.append(f"Check this before you upload. {problems[-1].rstrip(': ')}")
+                    master.faults[name] = "the reference solution does not pass it either"
             first_error = ""
         return problems
 
@@ -255,7 +254,7 @@ class Reference:
         return [
             slot.grade_id
             for run in self._run_solutions(seed="another student")
-            for verdicts in [judge_tests(run.master, self._rubric, run.outputs, "")]
+            for verdicts in [judge_tests(run.master, self._marking, run.outputs, "")]
             for slot in run.master.slots
             if slot.grade_id in run.master.key and verdicts[slot.grade_id].findings
         ]

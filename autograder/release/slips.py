@@ -6,12 +6,12 @@ from itertools import combinations
 
 from autograder.judge import probes
 from autograder.judge.key import Reports, parts_of, slips_of, unlike_right, value_for
+from autograder.judge.marking_file import Edit, Part, Question
 from autograder.judge.notebook import reports_in
 from autograder.judge.replay import answers_to, replay_steps
-from autograder.judge.rubric import Edit, Part, Question
 from autograder.model.assignment import Json, Master
 from autograder.sandbox.runner import Runner, cores
-from autograder.sandbox.session import Outcome, Step
+from autograder.sandbox.steps import Outcome, Step
 from classeval.checks.compare import matches, plain
 
 _ROUNDING_ERROR = 1e-9  # as a share of the value
@@ -20,9 +20,9 @@ _ROUNDING_ERROR = 1e-9  # as a share of the value
 class SlipRuns:
     """For one notebook whose values have been kept. Afterwards, `problems` refuse the source and `remarks` do not."""
 
-    def __init__(self, master: Master, rubric: dict[str, Question], runner: Runner) -> None:
+    def __init__(self, master: Master, marking: dict[str, Question], runner: Runner) -> None:
         self._master, self._runner = master, runner
-        self._questions = {test: rubric.get(test, Question()) for test in master.key}
+        self._questions = {test: marking.get(test, Question()) for test in master.key}
         self.problems: list[str] = []
         self.remarks: list[str] = []
 

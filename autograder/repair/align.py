@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
@@ -13,6 +14,7 @@ from autograder.pycode import squeezed
 
 # The weight of each kind of evidence that a cell stands for a slot.
 _TAGGED, _SAME_TEXT, _SIMILAR_TEXT, _ALL_NAMES = 8.0, 4.0, 2.0, 1.5
+_INTACT, _ORIGINAL = 1.0, 0.01  # these choose among cells with the same tag
 
 
 @dataclass(frozen=True)
@@ -35,52 +37,73 @@ def as_code(cell: Cell | Placed) -> str:
     return "".join(fenced) or cell.source
 
 
+@dataclass(frozen=True)
+class _Evidence:
+    """For one cell: the weight with which it could stand for each slot, and the slots that it shows to be there."""
+
+    weights: dict[int, float]
+    recognised: set[int]
+
+
 def align(cells: list[Cell], master: Master) -> Alignment:
     """The heaviest order-keeping match of cells to slots."""
-    slots = master.slots
-    texts = [squeezed(slot.released) for slot in slots]
-    by_tag = {slot.grade_id: position for position, slot in enumerate(slots) if slot.grade_id}
-    by_id = {slot.cell.get("id"): position for position, slot in enumerate(slots)}
-    weights: list[dict[int, float]] = []
-    recognised = set()
-    for cell in cells:
-        text = squeezed(cell.source)
-        same = [position for position, released in enumerate(texts) if released == text and text]
-        tagged = by_tag.get(cell.grade_id)
-        if tagged is not None:
-            slot = slots[tagged]
-            bonus = (tagged in same and not slot.is_answer) + (cell.id == slot.cell.get("id")) / 100
-            weights.append({tagged: _TAGGED + bonus})
-            if (
-                cell.checksum == slot.checksum
-                or (tagged in same and not slot.is_answer)
-                or _likeness(cell, text, slot, texts[tagged])
-            ):
-                recognised.add(tagged)
-            continue
-        found = dict.fromkeys(same, _SAME_TEXT) or {
-            position: likeness
-            for position, slot in enumerate(slots)
-            if (likeness := _likeness(cell, text, slot, texts[position]))
-        }
-        # nbgrader's bare stub is the same in every assignment.
-        recognised |= {position for position in found if not (same and slots[position].is_answer)}
-        # Editors number their cells afresh, so a short id is no evidence.
-        if len(cell.id) > 2 and not cell.id.isdigit() and (position := by_id.get(cell.id)) is not None and not same:
-            found[position] = found.get(position, 0) + _SIMILAR_TEXT
-        weights.append(found)
+    slots, weigher = master.slots, _Weigher(master.slots)
+    evidence = [weigher.weigh(cell) for cell in cells]
+    weights = [one.weights for one in evidence]
     anchors = _heaviest_chain(weights, slots)
-    copies, anchored = {}, set(anchors.values())
+    recognised = {slot for one in evidence for slot in one.recognised}
+    tags_are_ours = [cell.grade_id in weigher.by_tag for cell in cells if cell.grade_id]
+    foreign_tags = sum(tags_are_ours) < len(tags_are_ours) / 2
+    return Alignment(anchors, _copies(weights, anchors, slots), _resemblance(recognised, slots), foreign_tags)
+
+
+class _Weigher:
+    def __init__(self, slots: list[Slot]) -> None:
+        self._slots = slots
+        self._texts = [squeezed(slot.released) for slot in slots]
+        self._by_id = {slot.cell.get("id"): position for position, slot in enumerate(slots)}
+        self.by_tag = {slot.grade_id: position for position, slot in enumerate(slots) if slot.grade_id}
+
+    def weigh(self, cell: Cell) -> _Evidence:
+        """By nbgrader's tag; failing that, by the very same text; failing that, by a likeness."""
+        text = squeezed(cell.source)
+        same = [position for position, released in enumerate(self._texts) if text and released == text]
+        if cell.grade_id in self.by_tag:
+            return self._by_its_tag(cell, text, same)
+        if same:  # nbgrader's bare stub is the same in every assignment, so it shows nothing to be there
+            given = {position for position in same if not self._slots[position].is_answer}
+            return _Evidence(dict.fromkeys(same, _SAME_TEXT), given)
+        return self._by_likeness(cell, text)
+
+    def _by_its_tag(self, cell: Cell, text: str, same: list[int]) -> _Evidence:
+        position = self.by_tag[cell.grade_id]
+        slot = self._slots[position]
+        is_intact = position in same and not slot.is_answer
+        has_its_id = cell.id == slot.cell.get("id")
+        weight = _TAGGED + _INTACT * is_intact + _ORIGINAL * has_its_id
+        is_ours = cell.checksum == slot.checksum or is_intact or _likeness(cell, text, slot, self._texts[position])
+        return _Evidence({position: weight}, {position} if is_ours else set())
+
+    def _by_likeness(self, cell: Cell, text: str) -> _Evidence:
+        likenesses = [_likeness(cell, text, *pair) for pair in zip(self._slots, self._texts, strict=True)]
+        weights = {position: likeness for position, likeness in enumerate(likenesses) if likeness}
+        recognised = set(weights)
+        is_only_a_count = len(cell.id) <= 2 or cell.id.isdigit()  # editors number their cells afresh
+        if cell.id in self._by_id and not is_only_a_count:
+            position = self._by_id[cell.id]
+            weights[position] = weights.get(position, 0) + _SIMILAR_TEXT
+        return _Evidence(weights, recognised)
+
+
+def _copies(weights: list[dict[int, float]], anchors: dict[int, int], slots: list[Slot]) -> dict[int, int]:
+    """The cells outside the chain that surely stand for some slot."""
+    copies, taken = {}, set(anchors.values())
     for position, found in enumerate(weights):
-        best = max(found, key=found.__getitem__, default=None)
-        if (
-            position not in anchors
-            and best is not None
-            and _stands_out_of_order(found, best, slots[best], best in anchored)
-        ):
-            copies[position] = best
-    tags = [cell.grade_id in by_tag for cell in cells if cell.grade_id]
-    return Alignment(anchors, copies, _resemblance(recognised, slots), foreign_tags=sum(tags) < len(tags) / 2)
+        if found and position not in anchors:
+            best = max(found, key=found.__getitem__)
+            if _stands_out_of_order(found, best, slots[best], is_taken=best in taken):
+                copies[position] = best
+    return copies
 
 
 def _stands_out_of_order(found: dict[int, float], best: int, slot: Slot, is_taken: bool) -> bool:
@@ -109,23 +132,36 @@ def _likeness(cell: Cell, text: str, slot: Slot, released: str) -> float:
     return _SIMILAR_TEXT * fuzz.ratio(text, released, score_cutoff=80) / 100
 
 
+class _Chain(NamedTuple):
+    """Some matches that keep their order: the last one, and the chain before it."""
+
+    weight: float = 0
+    cell: int = -1
+    slot: int = -1
+    before: "_Chain | None" = None
+
+
 def _heaviest_chain(weights: list[dict[int, float]], slots: list[Slot]) -> dict[int, int]:
-    # best[s] is the heaviest chain so far that uses only slots before s, as (weight, last cell, last slot, the rest).
-    best: list[tuple] = [(0.0,)] * (len(slots) + 1)
-    for position, found in enumerate(weights):
-        for slot, weight in sorted(found.items(), reverse=True):
-            # Of two copies of a test the later counts; a cell that holds several answers stands for the first.
-            weight += position * 1e-6 if slots[slot].role == "test" else -slot * 1e-9
-            chain = (best[slot][0] + weight, position, slot, best[slot])
-            for later in range(slot + 1, len(best)):
-                if best[later][0] >= chain[0]:
+    """Go down the cells, keeping for each slot the heaviest chain that ends above it."""
+    above = [_Chain()] * (len(slots) + 1)
+    for cell, found in enumerate(weights):
+        for slot in sorted(found, reverse=True):  # from the bottom, so that no chain has this cell twice
+            weight = above[slot].weight + found[slot] + _tie_breaker(cell, slot, slots[slot])
+            longer = _Chain(weight, cell, slot, above[slot])
+            for later in range(slot + 1, len(above)):
+                if above[later].weight >= weight:
                     break
-                best[later] = chain
-    anchors, chain = {}, best[-1]
-    while len(chain) > 1:
-        _, position, slot, chain = chain
-        anchors[position] = slot
+                above[later] = longer
+    anchors, chain = {}, above[-1]
+    while chain.before is not None:
+        anchors[chain.cell] = chain.slot
+        chain = chain.before
     return dict(sorted(anchors.items()))
+
+
+def _tie_breaker(cell: int, position: int, slot: Slot) -> float:
+    """Of two copies of a test the later counts. A cell that holds several answers stands for the first."""
+    return cell * 1e-6 if slot.role == "test" else -position * 1e-9
 
 
 def _resemblance(recognised: set[int], slots: list[Slot]) -> float:

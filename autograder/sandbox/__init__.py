@@ -1,5 +1,5 @@
 """Run a notebook's cells in a fresh, confined process, and carry on past any that hang or crash.
 
-`runner`, `session`, `launch`, `access`, `limits` and `steps` work in the grader. The other modules work on the far side,
-and must never import anything that holds solutions or the key.
+A `runner` gives each submission a folder, a `supervisor` takes one notebook through its cells, and `processes` starts and
+stops the workers. All of that is in the grader. The code in `worker/` is on the far side.
 """

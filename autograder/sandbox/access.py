@@ -1,6 +1,5 @@
 """Which paths student code may read: the system, Python and classeval, with the private folders cut out."""
 
-import importlib.util
 import os
 import site
 import sys
@@ -8,20 +7,13 @@ import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
 
-from autograder.files import PACKAGE
+from autograder.files import PACKAGE, classeval_folders
 
 _SYSTEM = """
 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/include /usr/local/bin /usr/local/lib /usr/local/share
 /bin /lib /lib64 /etc/ld.so.cache /etc/localtime /etc/fonts /etc/mime.types /etc/os-release /etc/ssl/certs
 /dev/zero /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu /sys/fs/cgroup
 """
-
-
-def classeval_folders() -> tuple[Path, Path]:
-    """The package and its tables, found without importing pandas."""
-    spec = importlib.util.find_spec("classeval")
-    package = Path(spec.origin if spec and spec.origin else "").resolve().parent
-    return package, package / "data" if (package / "data").is_dir() else package.parent / "data"
 
 
 def plan(private: Iterable[Path], extra: Iterable[Path]) -> tuple[list[str], list[str]]:

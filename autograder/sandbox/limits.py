@@ -5,8 +5,6 @@ from typing import Self
 from traitlets import Float, Integer, List, Unicode
 from traitlets.config import Config, Configurable
 
-MB = 2**20
-
 
 class Limits(Configurable):
     """docs/limits.md says what happens past each one."""

@@ -16,9 +16,11 @@ from typing import Any, Literal, Self
 from autograder import files
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.sandbox import access, launch
-from autograder.sandbox.limits import MB, Limits
-from autograder.sandbox.session import Outcome, Session, Step
+from autograder.files import MB
+from autograder.sandbox import access, processes
+from autograder.sandbox.limits import Limits
+from autograder.sandbox.steps import Outcome, Step
+from autograder.sandbox.supervisor import Supervisor
 
 # "container" is for root on a throwaway machine, which may fall back on running students as another user.
 Confinement = Literal["required", "if possible", "container", "off"]
@@ -70,7 +72,7 @@ class Runner:
     ) -> None:
         self.limits = limits
         self._course, self._assignment, self._wanted, self._private = course, assignment, confinement, list(private)
-        self._launcher: launch.Forker | launch.Spawner | None = None
+        self._launcher: processes.Forker | processes.Spawner | None = None
         self._confinement: dict[str, Any] | None = None
         self._ready = self._closed = False
         self._starting = threading.Lock()
@@ -99,9 +101,9 @@ class Runner:
             )
             imported = set(re.findall(r"(?:import|from) (\w+)", code))
             libraries = [module for library, modules in _PRELOADED.items() if library in imported for module in modules]
-            tables = access.classeval_folders()[1].glob("*.csv") if "classeval" in imported else []
+            tables = files.classeval_folders()[1].glob("*.csv") if "classeval" in imported else []
             self._tables = {path.name: str(path) for path in tables}
-            kind = launch.Forker if launch.can_fork() else launch.Spawner
+            kind = processes.Forker if processes.can_fork() else processes.Spawner
             self._launcher = kind(self._workspace, list(dict.fromkeys(libraries)))
 
     def start(self) -> None:
@@ -122,9 +124,9 @@ class Runner:
             self._ready = True
 
     def _try_confinement(self) -> str:
-        if not launch.can_fork():
+        if not processes.can_fork():
             return f"it needs Linux with fork, and this is {sys.platform}"
-        from autograder.sandbox.confine import landlock_version
+        from autograder.sandbox.worker.confine import landlock_version
 
         course = self._course
         private = [course.root, course.home, self._workspace, *self._private]
@@ -227,8 +229,15 @@ class Runner:
                 if position:
                     shutil.rmtree(saved, ignore_errors=True)
                     shutil.copytree(scratch, saved, symlinks=True)
-                outcomes.append(Session(self._launcher.start, setup, limits, deadline).run(steps, reset_folder))
+                outcomes.append(Supervisor(self._launcher.start, setup, limits, deadline).run(steps, reset_folder))
             return outcomes
         finally:
             for path in (scratch, saved):
                 shutil.rmtree(path, ignore_errors=True)
+
+
+def runner_for_students(
+    course: Course, assignment: str, cell_seconds: float | None, confinement: Confinement, passed_in: list[Path | None]
+) -> Runner:
+    """Their code is kept from the files that the instructor has passed in, as it is from the course."""
+    return Runner(course, assignment, Limits.of(course.config, cell_seconds), confinement, filter(None, passed_in))

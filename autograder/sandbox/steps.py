@@ -1,9 +1,60 @@
-"""From a rebuilt notebook to the steps that a session runs."""
+"""What a worker is asked to run, and what came of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from autograder.model.assignment import Master
 from autograder.model.placed import Placed
 from autograder.model.pool import with_variant_fixed
-from autograder.sandbox.session import Step
+
+OUT_OF_TIME = "was not run, because the submission had used up its time"
+
+
+@dataclass(frozen=True)
+class Step:
+    """One cell to run."""
+
+    source: str
+    is_test: bool = False
+    author: Literal["student", "instructor", ""] = ""  # nobody for the grader's own code, of which nothing is skipped
+    seed: int = 0  # if set, the cell draws the same random numbers for everyone
+    imports: str = ""  # a test has these names to itself
+    # In a student's run: given the outcomes so far, the stand-ins to offer before this cell.
+    stand_ins: Callable[[dict[int, "Outcome"]], list[dict[str, Any]]] = lambda outcomes: []
+    is_wanted: Callable[[dict[int, "Outcome"]], bool] = lambda outcomes: True  # if not, it is passed over
+    # In a run whose outcome is no student's score:
+    start_over: dict[str, Any] | None = None  # the "kept" and "own" values to have, in place of every variable
+    keep: Sequence[str] = ()  # variables to send back after the cell
+    quote: Sequence[str] = ()  # expressions to work out after the cell
+
+
+@dataclass(frozen=True)
+class Setback:
+    """A failure that came of this not being the student's machine. `cause` is one of `setbacks.CAUSES`."""
+
+    line: int
+    cause: str
+    skipped: bool  # if not, it was caught, or it happened under a test
+
+
+@dataclass
+class Outcome:
+    """What running a cell gave."""
+
+    outputs: list[dict[str, Any]] = field(default_factory=list)
+    frames: list[tuple[int, int]] = field(default_factory=list)  # the error's (cell, line) pairs, outermost first
+    allowances: list[tuple[str, str]] = field(default_factory=list)
+    setbacks: list[Setback] = field(default_factory=list)
+    stopped: str = ""  # why the grader stopped it, to follow "The cell ..."
+    replaced: list[str] = field(default_factory=list)  # the student's own values that gave way to stand-ins before it
+    kept: dict[str, str] = field(default_factory=dict)
+    quoted: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    @property
+    def error(self) -> dict[str, Any] | None:
+        """The last error that it showed."""
+        return next((output for output in reversed(self.outputs) if output["output_type"] == "error"), None)
 
 
 def steps_of(cells: list[Placed], master: Master) -> list[Step]:

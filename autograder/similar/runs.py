@@ -38,10 +38,11 @@ def _as_number(token: str, is_code: bool) -> int:
     return 1 + zlib.crc32(token.replace("'", '"').encode(errors="replace"))
 
 
-def runs_in(piece: Piece) -> list[int]:
+@lru_cache(maxsize=2048)
+def runs_in(piece: Piece) -> tuple[int, ...]:
     """A number for the run that starts at each token."""
     numbers = [number for line in _lines(piece) for number, _ in line]
-    return list(map(hash, zip(*(numbers[start:] for start in range(_length(piece))), strict=False)))
+    return tuple(map(hash, zip(*(numbers[start:] for start in range(_length(piece))), strict=False)))
 
 
 def spans_of(piece: Piece, runs: Collection[int]) -> list[tuple[int, int]]:

@@ -11,7 +11,7 @@ from autograder.model.assignment import Json, Master
 from autograder.model.placed import Placed
 from autograder.model.pool import MY_ID, id_in, pool_in
 from autograder.model.verdict import Verdict
-from autograder.sandbox.session import Outcome
+from autograder.sandbox.steps import Outcome
 from autograder.store.clean import as_typed, clean_markdown, clean_outputs
 
 # Cell tags.

@@ -24,6 +24,7 @@ class Slip:
     message: str
     credit: float = 0.0  # the share of the points that this slip still earns
     reread: str = ""  # in place of the question's own section
+    scale: float = 1  # 100 for a percentage, which is rounded as a percentage
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Diagnosis:
 def diagnose(given: Any, right: Any, slips: Iterable[Slip] = (), *, tolerance: float = THREE_DECIMALS) -> Diagnosis:
     """The right value always wins; after it, the first slip that matches.
 
-    >>> diagnose(50.6, 0.5059, [Slip("percent", 50.6, "That is a percentage.")]).slip.name
+    >>> diagnose(50.6, 0.5059, [Slip("percent", 50.6, "That is a percentage.", scale=100)]).slip.name
     'percent'
     """
     given = plain(given)
@@ -48,8 +49,7 @@ def diagnose(given: Any, right: Any, slips: Iterable[Slip] = (), *, tolerance: f
 
 def explains(slip: Slip, given: Any, tolerance: float, relative: float = 0) -> bool:
     """Whether a plain value is the one that a slip gives."""
-    # Someone who gives a percentage rounds it as a percentage.
-    return matches(given, plain(slip.value), 100 * tolerance if slip.name == "percent" else tolerance, relative)
+    return matches(given, plain(slip.value), slip.scale * tolerance, relative)
 
 
 def matches(given: Any, right: Any, tolerance: float, relative: float = 0) -> bool:

@@ -10,9 +10,9 @@ from contextlib import suppress
 from typing import Any
 
 from classeval.checks.compare import plain
+from classeval.checks.mime import REPORT_TYPE
 from classeval.checks.notebook import MISSING, call, is_unwritten, look_up, undisturbed
 
-REPORT_TYPE = "application/vnd.classeval.report+json"
 MAX_REPORT_BYTES = 500_000
 UNREADABLE = "<wrong form>"
 

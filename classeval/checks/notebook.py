@@ -14,11 +14,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from classeval import hooks
 from classeval.checks.compare import plain
 from classeval.checks.shown import is_only_shown
 
 MISSING: Any = object()
-_READY_MADE = ("classeval.roc", "classeval.confusion", "sklearn.metrics", "scipy.stats._mannwhitneyu")
+_READY_MADE = ("classeval.roc", "classeval.confusion", "sklearn.metrics", hooks.MANN_WHITNEY)
 
 # Told of each error that `call` catches. A grader listens, to learn whether its own machine was the cause.
 error_listeners: list[Callable[[BaseException], None]] = []
@@ -106,9 +107,9 @@ def _call_once(function: Callable[..., Any], arguments: list[Any], watch: bool) 
         module = frame.f_globals.get("__name__") or ""
         if module.startswith(_READY_MADE) and frame.f_code.co_name not in ("classify", "<module>"):
             stack = list(traceback.walk_stack(frame))
-            is_ours = {caller.f_code.co_name for caller, _ in stack} & {"_find_and_load", "_stand_in"}  # or an import
+            is_excused = any(caller.f_code.co_name in (hooks.IMPORTING, "_stand_in") for caller, _ in stack)
             own = [(caller, line) for caller, line in stack if caller.f_code.co_filename == _file_of(function)]
-            if not used and not is_ours and not any(is_only_shown(caller.f_code, line) for caller, line in own):
+            if not used and not is_excused and not any(is_only_shown(caller.f_code, line) for caller, line in own):
                 used.append(module.partition(".")[0])
 
     previous = sys.gettrace()

@@ -40,6 +40,11 @@ def slip(name: str, value: object, credit: float = 0.0) -> Slip:
     return Slip(name, value, MESSAGES[name], credit)
 
 
+def as_percentage(proportion: float) -> Slip:
+    """The slip of giving a hundred times a proportion."""
+    return Slip("percent", 100 * proportion, MESSAGES["percent"], scale=100)
+
+
 def rate_slips(table: ConfusionMatrix, rate: str) -> list[Slip]:
     """The slips for one rate of `table`, named as its attribute. The table must have no empty row or column.
 
@@ -68,7 +73,7 @@ def rate_slips(table: ConfusionMatrix, rate: str) -> list[Slip]:
         ]
         if rate.startswith("false_"):  # for an error rate, the wrong total and the wrong way round differ
             slips.append(slip("predicted total", 1 - (table.precision if rate == "false_positive_rate" else table.npv)))
-    return [*slips, slip("percent", 100 * right)]
+    return [*slips, as_percentage(right)]
 
 
 _NUMERATOR = {
@@ -90,7 +95,7 @@ def auc_slips(is_event: Column, score: Column) -> list[Slip]:
         slip("ties ignored", curve.auc - tied / 2),
         slip("ties in full", curve.auc + tied / 2),
         slip("hard labels", roc_auc(is_event, np.asarray(score) >= 0.5)),
-        slip("percent", 100 * curve.auc),
+        as_percentage(curve.auc),
     ]
 
 

@@ -17,11 +17,7 @@ __all__ = [
     "ten_days",
 ]
 
-EXERCISES = {
-    f"{lesson}.{position}": build
-    for lesson, module in enumerate((lesson1, lesson2, lesson3, lesson4, lesson5), start=1)
-    for position, build in enumerate(module.IN_ORDER, start=1)
-}
+EXERCISES = lesson1.EXERCISES | lesson2.EXERCISES | lesson3.EXERCISES | lesson4.EXERCISES | lesson5.EXERCISES
 
 
 def exercise(number: str) -> Exercise:
@@ -35,5 +31,5 @@ def exercise(number: str) -> Exercise:
     """
     if str(number) not in EXERCISES:
         raise ClassevalError(f"There is no exercise {number!r}. Choose from {', '.join(EXERCISES)}.")
-    questions, hint = EXERCISES[str(number)]()
-    return Exercise(f"Exercise {number}", questions, hint)
+    key = EXERCISES[str(number)]()
+    return Exercise(f"Exercise {number}", key.questions, key.hint)

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from classeval.errors import ClassevalError
-from classeval.exercises.questions import Choice, Number, Verdict
+from classeval.exercises.questions import Choice, Number, Reply
 
 _MARKS = {"right": "✓", "not yet": "✗", "unreadable": "?", "not attempted": "○"}
 _KEEP_IT = "With this in a variable called problem, answer with"
@@ -36,7 +36,7 @@ class Exercise:
             answer = answers.get(name)
             if answer is None or answer is ...:
                 wanted = "a number" if isinstance(question, Number) else "a letter in quotes"
-                verdicts[name] = Verdict("not attempted", f"Put {wanted} in place of the dots.")
+                verdicts[name] = Reply("not attempted", f"Put {wanted} in place of the dots.")
             else:
                 verdicts[name] = question.judge(answer)
         return Feedback(self, verdicts)
@@ -59,7 +59,7 @@ class Feedback:
     """A verdict per question. The HTML view adds the hint and the solution, both folded."""
 
     exercise: Exercise
-    verdicts: Mapping[str, Verdict]
+    verdicts: Mapping[str, Reply]
 
     @property
     def right(self) -> bool:

@@ -27,10 +27,13 @@ def _apply_a_rule() -> Key:
         "B": "0.5 is a habit, sensible when the two mistakes cost the same. Nothing in the model requires it.",
         "C": "The same probabilities serve someone who dreads rain and someone who dreads umbrellas; each sets their own c.",
     }
-    return {
-        "umbrella_days": Number(len(flagged), f"the count of days {', '.join(map(str, flagged))}", slips),
-        "source_of_c": Choice("C", source),
-    }, "Go down the probability column and ask of each day: is this at least 0.3? Ignore the rain column."
+    return Key(
+        questions={
+            "umbrella_days": Number(len(flagged), f"the count of days {', '.join(map(str, flagged))}", slips),
+            "source_of_c": Choice("C", source),
+        },
+        hint="Go down the probability column and ask of each day: is this at least 0.3? Ignore the rain column.",
+    )
 
 
 def _match_the_metrics() -> Key:
@@ -49,17 +52,17 @@ def _match_the_metrics() -> Key:
         "false_positive_rate": "F",
         "false_negative_rate": "C",
     }
-    return (
-        {metric: Choice(letter, meanings) for metric, letter in matches.items()},
-        "The words after “Of” give the denominator. Then ask whether the sentence counts right calls or wrong ones.",
+    return Key(
+        questions={metric: Choice(letter, meanings) for metric, letter in matches.items()},
+        hint="The words after “Of” give the denominator. Then ask whether the sentence counts right calls or wrong ones.",
     )
 
 
 def _read_a_turned_table() -> Key:
     table = ConfusionMatrix(tp=36, fp=14, fn=24, tn=126)
-    return (
-        {rate: rate_question(table, rate) for rate in ("accuracy", "sensitivity", "specificity")},
-        "Write TP, FP, FN or TN beside each count first. Here the days when it truly rained make up a row.",
+    return Key(
+        questions={rate: rate_question(table, rate) for rate in ("accuracy", "sensitivity", "specificity")},
+        hint="Write TP, FP, FN or TN beside each count first. Here the days when it truly rained make up a row.",
     )
 
 
@@ -82,10 +85,13 @@ def _rule_in_hours() -> Key:
         "A": "The slope is negative, so less sun means a higher probability of rain.",
         "B": "Look at the sign of the slope. Dividing an inequality by a negative number turns it round.",
     }
-    return {
-        "hours": Number(hours(math.log(0.25 / 0.75)), "(log(0.25 / 0.75) − 1.1) / −0.352", slips, tolerance=0.01),
-        "side": Choice("A", side),
-    }, "Turn 0.25 into odds, then into log-odds. Set 1.1 − 0.352 × hours equal to that, and solve."
+    return Key(
+        questions={
+            "hours": Number(hours(math.log(0.25 / 0.75)), "(log(0.25 / 0.75) − 1.1) / −0.352", slips, tolerance=0.01),
+            "side": Choice("A", side),
+        },
+        hint="Turn 0.25 into odds, then into log-odds. Set 1.1 − 0.352 × hours equal to that, and solve.",
+    )
 
 
 def _beat_the_baseline() -> Key:
@@ -95,10 +101,19 @@ def _beat_the_baseline() -> Key:
         "B": f"Its accuracy is {table.accuracy:.2f}, below the no-information rate. Here the larger class is the event.",
         "C": "Forecasting rain every day would catch every rainy day. Sensitivity alone is easy to win.",
     }
-    return {
-        "no_information_rate": rate_question(table, "no_information_rate"),
-        "verdict": Choice("B", verdict),
-    }, "Total each true class. Which one forecast, repeated every day, would be right most often?"
+    return Key(
+        questions={
+            "no_information_rate": rate_question(table, "no_information_rate"),
+            "verdict": Choice("B", verdict),
+        },
+        hint="Total each true class. Which one forecast, repeated every day, would be right most often?",
+    )
 
 
-IN_ORDER = (_apply_a_rule, _match_the_metrics, _read_a_turned_table, _rule_in_hours, _beat_the_baseline)
+EXERCISES = {
+    "1.1": _apply_a_rule,
+    "1.2": _match_the_metrics,
+    "1.3": _read_a_turned_table,
+    "1.4": _rule_in_hours,
+    "1.5": _beat_the_baseline,
+}

@@ -1,7 +1,7 @@
 """Answers to lesson 2: probability plots and the threshold."""
 
 from classeval.checks.compare import Slip
-from classeval.checks.slips import slip
+from classeval.checks.slips import as_percentage, slip
 from classeval.confusion import confusion_matrix
 from classeval.exercises.cases import sunshine_days
 from classeval.exercises.questions import Choice, Key, Number
@@ -16,14 +16,14 @@ def _read_the_boxes() -> Key:
             "other edge", 1 - right, "You took the other edge of the box, or the other side of the cut. Check both."
         )
         whisker = Slip("whisker", round(right), "You cut at the end of the whisker. Cut at the edge of the box itself.")
-        return Number(right, working, [other, median, whisker, slip("percent", 100 * right)], 0.03)
+        return Number(right, working, [other, median, whisker, as_percentage(right)], 0.03)
 
-    return (
-        {
+    return Key(
+        questions={
             "sensitivity": share(0.75, "the share of rainy days to the right of their lower quartile"),
             "specificity": share(0.25, "the share of dry days to the left of their lower quartile"),
         },
-        "A quarter of a class lies to the left of its box. For each class, which side of the cut holds the right calls?",
+        hint="A quarter of a class lies to the left of its box. For each class, which side of the cut holds the right calls?",
     )
 
 
@@ -34,10 +34,13 @@ def _name_the_regions() -> Key:
         "C": "These days were dry and fell below the threshold, so the forecast was dry: true negatives.",
         "D": "These days were dry and reached the threshold, so the forecast was rain: false positives.",
     }
-    return {
-        "soaked": Choice("A", regions),
-        "needless_umbrella": Choice("D", regions),
-    }, "Above or below the axis says what happened. Left or right of the cut says what you did."
+    return Key(
+        questions={
+            "soaked": Choice("A", regions),
+            "needless_umbrella": Choice("D", regions),
+        },
+        hint="Above or below the axis says what happened. Left or right of the cut says what you did.",
+    )
 
 
 def _find_a_threshold() -> Key:
@@ -57,12 +60,15 @@ def _find_a_threshold() -> Key:
     specificity_slips = [
         slip("complement", table.false_positive_rate),
         slip("other class", table.sensitivity),
-        slip("percent", 100 * table.specificity),
+        as_percentage(table.specificity),
     ]
-    return {
-        "threshold": Number(highest, f"the last stop with enough sensitivity ({table.sensitivity:.3f})", slips),
-        "specificity": Number(table.specificity, f"{table.tn} / {table.tn + table.fp}", specificity_slips),
-    }, "Start at 0 and press the right arrow key until sensitivity falls below 0.9. Then go back one step."
+    return Key(
+        questions={
+            "threshold": Number(highest, f"the last stop with enough sensitivity ({table.sensitivity:.3f})", slips),
+            "specificity": Number(table.specificity, f"{table.tn} / {table.tn + table.fp}", specificity_slips),
+        },
+        hint="Start at 0 and press the right arrow key until sensitivity falls below 0.9. Then go back one step.",
+    )
 
 
 def _lower_the_threshold() -> Key:
@@ -72,7 +78,10 @@ def _lower_the_threshold() -> Key:
         "C": "Accuracy can go either way: it depends on whether more rainy days or more dry days lie between the two.",
         "D": "The probabilities come from the model. The threshold is applied afterwards, and cannot change them.",
     }
-    return {"answer": Choice("B", options)}, "Try it on the ten days: lower c from 0.7 to 0.6, then from 0.6 to 0.5."
+    return Key(
+        questions={"answer": Choice("B", options)},
+        hint="Try it on the ten days: lower c from 0.7 to 0.6, then from 0.6 to 0.5.",
+    )
 
 
 def _price_the_mistakes() -> Key:
@@ -86,12 +95,21 @@ def _price_the_mistakes() -> Key:
         Slip("costs swapped", cost_fn / (cost_fp + cost_fn), swapped),
         Slip("odds", cost_fp / cost_fn, "You gave the break-even odds. Turn odds into a probability."),
         Slip("habit", 0.5, "You gave one half, which is for mistakes that cost the same. Use the two costs."),
-        slip("percent", 100 * cost_fp / (cost_fp + cost_fn)),
+        as_percentage(cost_fp / (cost_fp + cost_fn)),
     ]
-    return {
-        "total_cost": Number(cost_fp * fp + cost_fn * fn, f"{cost_fp} × {fp} + {cost_fn} × {fn}", total_slips),
-        "threshold": Number(cost_fp / (cost_fp + cost_fn), f"{cost_fp} / ({cost_fp} + {cost_fn})", threshold_slips),
-    }, "A needless awning is a false positive. The dearer a miss is, the lower the threshold should be."
+    return Key(
+        questions={
+            "total_cost": Number(cost_fp * fp + cost_fn * fn, f"{cost_fp} × {fp} + {cost_fn} × {fn}", total_slips),
+            "threshold": Number(cost_fp / (cost_fp + cost_fn), f"{cost_fp} / ({cost_fp} + {cost_fn})", threshold_slips),
+        },
+        hint="A needless awning is a false positive. The dearer a miss is, the lower the threshold should be.",
+    )
 
 
-IN_ORDER = (_read_the_boxes, _name_the_regions, _find_a_threshold, _lower_the_threshold, _price_the_mistakes)
+EXERCISES = {
+    "2.1": _read_the_boxes,
+    "2.2": _name_the_regions,
+    "2.3": _find_a_threshold,
+    "2.4": _lower_the_threshold,
+    "2.5": _price_the_mistakes,
+}

@@ -16,10 +16,13 @@ def _place_a_point() -> Key:
         Slip("ties split", days, one_each),
         Slip("ties split", days + 1, one_each),
     ]
-    return {
-        **point_questions(rainy, dry, 0.4),
-        "points": Number(distinct + 1, f"{distinct} distinct probabilities + the start at (0, 0)", slips),
-    }, "In each row, count the days at or above 0.4 and divide by that row's own total. The dry row gives x."
+    return Key(
+        questions={
+            **point_questions(rainy, dry, 0.4),
+            "points": Number(distinct + 1, f"{distinct} distinct probabilities + the start at (0, 0)", slips),
+        },
+        hint="In each row, count the days at or above 0.4 and divide by that row's own total. The dry row gives x.",
+    )
 
 
 def _find_the_corners() -> Key:
@@ -29,11 +32,14 @@ def _find_the_corners() -> Key:
         "C": "At (1, 0) every dry day is flagged and no rainy day is: wrong every time.",
         "D": "At (1, 1) every rainy day is caught, and every dry day is flagged too.",
     }
-    return {
-        "always_umbrella": Choice("D", corners),
-        "never_umbrella": Choice("A", corners),
-        "never_wrong": Choice("B", corners),
-    }, "For each person: on what share of dry days do they carry an umbrella (x), and on what share of rainy days (y)?"
+    return Key(
+        questions={
+            "always_umbrella": Choice("D", corners),
+            "never_umbrella": Choice("A", corners),
+            "never_wrong": Choice("B", corners),
+        },
+        hint="For each person: on what share of dry days do they carry an umbrella (x), and on what share of rainy days (y)?",
+    )
 
 
 def _two_marked_points() -> Key:
@@ -56,13 +62,13 @@ def _two_marked_points() -> Key:
         "A": "A is nearer (0, 0): few days are flagged, as happens when the threshold is high.",
         "B": "B is nearer (1, 1): many days are flagged, rainy and dry alike, as happens when the threshold is low.",
     }
-    return (
-        {
+    return Key(
+        questions={
             "low_threshold": Choice(min(MYSTERY_POINTS, key=MYSTERY_POINTS.__getitem__), position),
             "hates_rain": cheaper(5),
             "minds_both_equally": cheaper(1),
         },
-        "A lower threshold flags more days. For the costs, turn each point's rates into counts first.",
+        hint="A lower threshold flags more days. For the costs, turn each point's rates into counts first.",
     )
 
 
@@ -72,9 +78,10 @@ def _halve_the_probabilities() -> Key:
         "B": "Halving changes no day's place in the order, so it cannot separate the classes any better.",
         "C": "The days keep their order, so the same points appear. Each now belongs to a threshold half as large.",
     }
-    return {
-        "answer": Choice("C", options)
-    }, "To build the curve, did you use the probabilities' sizes, or only their order?"
+    return Key(
+        questions={"answer": Choice("C", options)},
+        hint="To build the curve, did you use the probabilities' sizes, or only their order?",
+    )
 
 
 def _pick_between_curves() -> Key:
@@ -88,13 +95,19 @@ def _pick_between_curves() -> Key:
         "B": "Afternoon humidity leads only at the far left. Follow a level line at 0.9: which curve does it meet first?",
         "C": "The sunshine curve dominates morning humidity's, which is therefore never the better choice.",
     }
-    return (
-        {
+    return Key(
+        questions={
             "festival": Choice("B", few_alarms),
             "roofer": Choice("A", few_misses),
         },
-        "Cap the false alarms and you want the highest curve there. Fix the sensitivity and you want the leftmost.",
+        hint="Cap the false alarms and you want the highest curve there. Fix the sensitivity and you want the leftmost.",
     )
 
 
-IN_ORDER = (_place_a_point, _find_the_corners, _two_marked_points, _halve_the_probabilities, _pick_between_curves)
+EXERCISES = {
+    "3.1": _place_a_point,
+    "3.2": _find_the_corners,
+    "3.3": _two_marked_points,
+    "3.4": _halve_the_probabilities,
+    "3.5": _pick_between_curves,
+}

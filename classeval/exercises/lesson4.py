@@ -1,16 +1,16 @@
 """Answers to lesson 4: AUC."""
 
 from classeval.checks.compare import Slip
-from classeval.checks.slips import slip
+from classeval.checks.slips import as_percentage, slip
 from classeval.exercises.builders import auc_question
 from classeval.exercises.cases import MYSTERY_CURVES, THIRTEEN_DAYS, mystery_predictors
 from classeval.exercises.questions import Choice, Key, Number
 
 
 def _count_the_pairs() -> Key:
-    return (
-        {"auc": auc_question(*THIRTEEN_DAYS)},
-        "Take the rainy days one at a time. Count the dry days that each beats, and add a half for each that it ties.",
+    return Key(
+        questions={"auc": auc_question(*THIRTEEN_DAYS)},
+        hint="Take the rainy days one at a time. Count the dry days that each beats, and add a half for each that it ties.",
     )
 
 
@@ -23,7 +23,7 @@ def _auc_from_u() -> Key:
         Slip("all pairs", u / (days * (days - 1) / 2), mixed_only),
         Slip("all pairs", u / days**2, mixed_only),
         Slip("days", u / days, "You divided by the number of days. Divide by the number of pairs."),
-        slip("percent", 100 * auc),
+        as_percentage(auc),
     ]
     meaning = {
         "A": "That is accuracy, which needs a threshold. AUC has none.",
@@ -31,10 +31,13 @@ def _auc_from_u() -> Key:
         "C": "AUC is the chance that a random rainy day outscores a random dry day, with a tie counted as half.",
         "D": "That is a claim about the size of the probabilities. AUC sees only their order.",
     }
-    return {
-        "auc": Number(auc, f"U / (n₁ n₀) = {u} / ({rainy} × {dry})", slips),
-        "meaning": Choice("C", meaning),
-    }, "U is the number of pairs in the right order. How many pairs of one rainy and one dry day are there?"
+    return Key(
+        questions={
+            "auc": Number(auc, f"U / (n₁ n₀) = {u} / ({rainy} × {dry})", slips),
+            "meaning": Choice("C", meaning),
+        },
+        hint="U is the number of pairs in the right order. How many pairs of one rainy and one dry day are there?",
+    )
 
 
 def _match_the_curves() -> Key:
@@ -54,12 +57,12 @@ def _match_the_curves() -> Key:
         "E": "First find out why it is perfect. A predictor that leaks the outcome will not exist at forecast time.",
         "F": "An AUC of 1 says that some threshold separates the classes. It need not be 0.5.",
     }
-    return (
-        {
+    return Key(
+        questions={
             **{name: Choice(letters[name], options) for name in shapes},
             "if_perfect": Choice("D", suspicion),
         },
-        "Slide an upright line across each pair of boxplots, whiskers and outliers included. Can it separate the classes?",
+        hint="Slide an upright line across each pair of boxplots, whiskers and outliers included. Can it separate the classes?",
     )
 
 
@@ -68,17 +71,20 @@ def _below_one_half() -> Key:
     slips = [
         Slip("unchanged", auc, "You left the AUC as it was. Ask what reversing does to each wrongly ordered pair."),
         Slip("shifted", auc + 0.5, "You shifted the AUC, but the curve is turned about the centre. Think in pairs."),
-        slip("percent", 100 * (1 - auc)),
+        as_percentage(1 - auc),
     ]
     cause = {
         "A": "A score with no information gives about 0.5. This one is far from 0.5, so it knows something.",
         "B": "The usual cause: the probability of the other class, or the wrong event. Find the cause before you flip anything.",
         "C": "No threshold enters an AUC, so no threshold can repair it.",
     }
-    return {
-        "reversed_auc": Number(1 - auc, f"1 − {auc}", slips),
-        "likely_cause": Choice("B", cause),
-    }, "An AUC of 0.23 says how many pairs are in the right order. What about the rest?"
+    return Key(
+        questions={
+            "reversed_auc": Number(1 - auc, f"1 − {auc}", slips),
+            "likely_cause": Choice("B", cause),
+        },
+        hint="An AUC of 0.23 says how many pairs are in the right order. What about the rest?",
+    )
 
 
 def _what_auc_cannot_say() -> Key:
@@ -88,7 +94,16 @@ def _what_auc_cannot_say() -> Key:
         "C": "That depends on the threshold. At Alice Springs, a high AUC came with accuracy no better than the NIR.",
         "D": "That is all that AUC measures: how well the scores rank rainy days above dry ones.",
     }
-    return {"answer": Choice("D", options)}, "Which claim would survive if every probability were divided by ten?"
+    return Key(
+        questions={"answer": Choice("D", options)},
+        hint="Which claim would survive if every probability were divided by ten?",
+    )
 
 
-IN_ORDER = (_count_the_pairs, _auc_from_u, _match_the_curves, _below_one_half, _what_auc_cannot_say)
+EXERCISES = {
+    "4.1": _count_the_pairs,
+    "4.2": _auc_from_u,
+    "4.3": _match_the_curves,
+    "4.4": _below_one_half,
+    "4.5": _what_auc_cannot_say,
+}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from classeval.checks.compare import Slip
-from classeval.checks.slips import slip
+from classeval.checks.slips import as_percentage, slip
 from classeval.exercises.questions import Choice, Key, Number
 
 
@@ -13,9 +13,10 @@ def _which_figure_to_trust() -> Key:
         "B": "Extra predictors can also carry real signal. In-sample figures cannot show that they hurt, either.",
         "C": "Both figures come from the days used for fitting. Only days that neither model has seen can decide.",
     }
-    return {
-        "answer": Choice("C", options)
-    }, "Would the larger model's in-sample AUC have risen if its extra columns were noise?"
+    return Key(
+        questions={"answer": Choice("C", options)},
+        hint="Would the larger model's in-sample AUC have risen if its extra columns were noise?",
+    )
 
 
 def _average_the_folds() -> Key:
@@ -32,12 +33,13 @@ def _average_the_folds() -> Key:
         Slip("in-sample", in_sample, "You gave the in-sample figure. Cross-validation scores held-out days."),
         Slip("sum", 3 * mean, "You gave the sum of the three scores. Divide by the number of folds."),
         slip("complement", 1 - mean),
-        slip("percent", 100 * mean),
+        as_percentage(mean),
     ]
     working = " + ".join(f"{hit}/{total}" for hit, total in zip(caught, rainy, strict=True))
-    return {
-        "sensitivity": Number(mean, f"({working}) / 3", slips)
-    }, "Work out one sensitivity per fold, from its held-out days only. Some of the numbers given are not needed."
+    return Key(
+        questions={"sensitivity": Number(mean, f"({working}) / 3", slips)},
+        hint="Work out one sensitivity per fold, from its held-out days only. Some of the numbers given are not needed.",
+    )
 
 
 def _choose_the_folds() -> Key:
@@ -46,10 +48,13 @@ def _choose_the_folds() -> Key:
         "B": "Blocks keep neighbours together, so little leaks from training to test, but a block may hold no event.",
         "C": "Each training set would lack the very class that it is tested on. Nothing could be learned or scored.",
     }
-    return {
-        "rare_event": Choice("A", schemes),
-        "hourly_readings": Choice("B", schemes),
-    }, "One danger is a fold with no event in it. The other is a held-out row whose near twin was in the training set."
+    return Key(
+        questions={
+            "rare_event": Choice("A", schemes),
+            "hourly_readings": Choice("B", schemes),
+        },
+        hint="One danger is a fold with no event in it. The other is a held-out row whose near twin was in the training set.",
+    )
 
 
 def _apply_the_one_se_rule() -> Key:
@@ -86,12 +91,12 @@ def _apply_the_one_se_rule() -> Key:
         Slip("metric", floor, "You gave the floor. Now find the largest penalty whose mean reaches it."),
     ]
     working = f"the largest penalty with a mean of at least {floor:.3f} (that is, {mean[best]:.3f} − {std_err[best]})"
-    return (
-        {
+    return Key(
+        questions={
             "best": Number(penalty[best], f"the penalty with the highest mean ({mean[best]:.3f})", best_slips, 1e-6),
             "one_se": Number(simplest, working, one_se_slips, 1e-6),
         },
-        "Find the highest mean and subtract its standard error. Of the penalties that reach this floor, which is simplest?",
+        hint="Find the highest mean and subtract its standard error. Of the penalties that reach this floor, which is simplest?",
     )
 
 
@@ -101,15 +106,16 @@ def _rescue_the_simple_model() -> Key:
         "B": "Shrinking pulled every probability towards the overall share of rain. The order survives, so another c works.",
         "C": "Then those days would have helped to choose the rule, and their verdict on it would be too kind.",
     }
-    return {
-        "answer": Choice("B", options)
-    }, "You met a high AUC with a sensitivity of 0 at Alice Springs. What fixed it?"
+    return Key(
+        questions={"answer": Choice("B", options)},
+        hint="You met a high AUC with a sensitivity of 0 at Alice Springs. What fixed it?",
+    )
 
 
-IN_ORDER = (
-    _which_figure_to_trust,
-    _average_the_folds,
-    _choose_the_folds,
-    _apply_the_one_se_rule,
-    _rescue_the_simple_model,
-)
+EXERCISES = {
+    "5.1": _which_figure_to_trust,
+    "5.2": _average_the_folds,
+    "5.3": _choose_the_folds,
+    "5.4": _apply_the_one_se_rule,
+    "5.5": _rescue_the_simple_model,
+}

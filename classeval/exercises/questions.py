@@ -11,7 +11,7 @@ Status = Literal["right", "not yet", "unreadable", "not attempted"]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Reply:
     """How one answer fared, and what to do next."""
 
     status: Status
@@ -27,21 +27,19 @@ class Number:
     slips: Sequence[Slip] = ()
     tolerance: float = THREE_DECIMALS
 
-    def judge(self, answer: Any) -> Verdict:
+    def judge(self, answer: Any) -> Reply:
         """Right, a known slip, some other number, or not a number at all."""
         number = _as_number(answer)
         if number is None:
-            return Verdict("unreadable", "Give one number, such as 0.25 or 1 / 4, without quotes or a percent sign.")
+            return Reply("unreadable", "Give one number, such as 0.25 or 1 / 4, without quotes or a percent sign.")
         diagnosis = diagnose(number, self.right, self.slips, tolerance=self.tolerance)
         if diagnosis.right:
-            return Verdict("right", self.solution()[0])
+            return Reply("right", self.solution()[0])
         if diagnosis.slip:
-            return Verdict("not yet", diagnosis.slip.message)
+            return Reply("not yet", diagnosis.slip.message)
         if self._is_rounded(number):
-            return Verdict(
-                "not yet", "You are close, but rounded too far. Keep three decimals, or type the arithmetic."
-            )
-        return Verdict("not yet", "Your number matches none of the usual slips. Open the hint, and check each step.")
+            return Reply("not yet", "You are close, but rounded too far. Keep three decimals, or type the arithmetic.")
+        return Reply("not yet", "Your number matches none of the usual slips. Open the hint, and check each step.")
 
     def _is_rounded(self, number: float) -> bool:
         """To two figures or more, with a final 5 taken either way."""
@@ -67,13 +65,13 @@ class Choice:
     right: str
     options: Mapping[str, str]
 
-    def judge(self, answer: Any) -> Verdict:
+    def judge(self, answer: Any) -> Reply:
         """The explanation of whichever option was picked."""
         letter = answer.strip(" ().").upper() if isinstance(answer, str) else ""
         if letter not in self.options:
             letters = ", ".join(f'"{option}"' for option in self.options)
-            return Verdict("unreadable", f"Give one letter, in quotes: {letters}.")
-        return Verdict("right" if diagnose(letter, self.right).right else "not yet", self.options[letter])
+            return Reply("unreadable", f"Give one letter, in quotes: {letters}.")
+        return Reply("right" if diagnose(letter, self.right).right else "not yet", self.options[letter])
 
     def solution(self) -> list[str]:
         """The right letter and why, then why not each of the others."""
@@ -81,4 +79,9 @@ class Choice:
         return [f"{self.right}. {self.options[self.right]}", *others]
 
 
-Key = tuple[Mapping[str, Number | Choice], str]  # an exercise's questions, by name, and its hint
+@dataclass(frozen=True)
+class Key:
+    """A lesson exercise's questions, by name, and its hint."""
+
+    questions: Mapping[str, Number | Choice]
+    hint: str

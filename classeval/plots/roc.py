@@ -10,28 +10,33 @@ from classeval.errors import ClassevalError
 from classeval.inputs import Column, as_number
 from classeval.plots import style
 from classeval.plots.classes import split_by_class
-from classeval.roc import RocCurve
 
 _FEW_POINTS = 15  # up to this many, each point of a curve, or each row of the grid, is drawn and named
 _MAX_PAIRS = 4_000_000
 
 
 def draw_roc(
-    curve: RocCurve, *, label: str | None, mark: "Iterable[float] | Mapping[str, float]", shade: bool, ax: Axes | None
+    x: np.ndarray,
+    y: np.ndarray,
+    thresholds: np.ndarray,
+    *,
+    label: str | None,
+    mark: "Iterable[float] | Mapping[str, float]",
+    area: float | None,
+    ax: Axes | None,
 ) -> Axes:
-    """Add one curve to `ax`, in the next colour and dash pattern."""
+    """Add one curve to `ax`, in the next colour and dash pattern. Given its `area`, shade that."""
     marks = _named_thresholds(mark)
     ax = style.unit_square(ax, "False positive rate (1 − specificity)", "Sensitivity")
     drawn = [line.get_gid() for line in ax.lines]
     look = style.line_style(drawn.count("roc"))
-    x, y = curve.false_positive_rate, curve.sensitivity
     ax.plot(x, y, label=label, gid="roc", marker="o" if len(x) <= _FEW_POINTS else "", markersize=4, **look)
     if "diagonal" not in drawn:
         ax.plot([0, 1], [0, 1], color=style.GREY, linestyle=":", linewidth=1, zorder=1, gid="diagonal")
-    if shade:
-        ax.fill_between(x, y, color=look["color"], alpha=0.18, linewidth=0, gid="area", label=f"AUC = {curve.auc:.4g}")
+    if area is not None:
+        ax.fill_between(x, y, color=look["color"], alpha=0.18, linewidth=0, gid="area", label=f"AUC = {area:.4g}")
     for name, threshold in marks:
-        point = np.count_nonzero(curve.thresholds >= threshold) - 1
+        point = np.count_nonzero(thresholds >= threshold) - 1
         ax.scatter(x[point], y[point], s=45, color=style.INK, edgecolor="white", zorder=3, gid="mark")
         right, low = x[point] > 0.8, y[point] < 0.05
         ax.annotate(

@@ -14,7 +14,7 @@ from support import as_bytes, code, edited, grade, markdown, stripped, write_fil
 from autograder.model.submission import Entry
 from autograder.model.verdict import Verdict
 from autograder.repair.choose import repair
-from autograder.sandbox.session import Outcome
+from autograder.sandbox.steps import Outcome
 from autograder.store import autograded
 from autograder.store.folder import load_assignment
 

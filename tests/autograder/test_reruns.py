@@ -14,7 +14,7 @@ from support import QUIZ, UNCONFINED, after, autograder, code, edited, export, g
 
 from autograder import files, grade_class
 from autograder.course import Course, locked
-from autograder.sandbox.launch import can_fork
+from autograder.sandbox.processes import can_fork
 
 
 @pytest.fixture

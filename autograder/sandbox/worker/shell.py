@@ -7,19 +7,16 @@ import sys
 import traceback
 from collections.abc import Collection
 from types import CodeType
-from typing import Any
+from typing import Any, Self
 
-from IPython.core.compilerop import CachingCompiler
-from IPython.core.displayhook import DisplayHook
-from IPython.core.displaypub import DisplayPublisher
 from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
-from traitlets.config import Config
 
-from autograder.sandbox import habits, keeping, setbacks
-from autograder.sandbox.outputs import REPORT_TYPE, TEST_FAILED, Outputs, cell_file, cell_of, message_of
-from autograder.sandbox.testing import Complaint, EndMarker, OwnImports, as_score
+from autograder.sandbox.worker import habits, keeping, setbacks
+from autograder.sandbox.worker.ipython_hooks import HeadlessShell
+from autograder.sandbox.worker.outputs import TEST_FAILED, Outputs, cell_of, message_of
+from autograder.sandbox.worker.testing import Complaint, EndMarker, OwnImports, as_score
 
 _MOCKABLE = ("input", "print", "open", "_")  # builtins that tests replace on purpose
 
@@ -46,46 +43,10 @@ class _Stream(io.TextIOBase):
         pass
 
 
-class _Publisher(DisplayPublisher):
-    shell: Any
-
-    def publish(self, data: dict[str, Any], *_: Any, **__: Any) -> None:
-        self.shell.outputs.add_data("display_data", data)
-
-    def clear_output(self, wait: bool = False) -> None:
-        items = self.shell.outputs.items
-        items[:] = [item for item in items if item["output_type"] == "error" or REPORT_TYPE in item.get("data", {})]
-
-
-class _Hook(DisplayHook):
-    shell: Any
-
-    def quiet(self) -> bool:
-        return bool(self.semicolon_at_end_of_expression(self.shell.transformed))
-
-    def write_output_prompt(self) -> None:
-        pass
-
-    def write_format_data(self, format_dict: dict[str, Any], md_dict: Any = None) -> None:
-        self.shell.outputs.add_data("execute_result", format_dict)
-
-    def finish_displayhook(self) -> None:
-        self._is_active = False
-
-
-class _Compiler(CachingCompiler):
-    index = 0
-
-    def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
-        return cell_file(self.index, raw_code)
-
-
-class Shell(InteractiveShell):
+class Shell(HeadlessShell):
     """Runs cells as Jupyter would, except that nothing waits for a person and a setback does not end a cell."""
 
-    outputs = Outputs()
     complaint: Complaint | None = None  # while a test runs
-    transformed = ""
     skips_setbacks = False
     scratch = "\0"
     given_files: Collection[str] = ()  # the instructor's, among the files in `scratch`
@@ -95,40 +56,12 @@ class Shell(InteractiveShell):
     display_formatter: Any
 
     @classmethod
-    def create(cls) -> "Shell":
-        """The process's one shell."""
-        config = Config({"HistoryManager": {"enabled": False}})
-        shell = cls.instance(
-            config=config, display_pub_class=_Publisher, displayhook_class=_Hook, compiler_class=_Compiler
-        )
+    def create(cls) -> Self:
+        shell = super().create()
         shell._students_cells, shell._skipped_names = set(), set()
         shell.ast_transformers.append(setbacks.NoticeDenials())
         vars(builtins)[setbacks.NOTICE] = shell._notice_denial
         return shell
-
-    def init_virtualenv(self) -> None:
-        pass
-
-    def ask_exit(self) -> None:
-        pass
-
-    def enable_gui(self, gui: Any = None) -> None:
-        pass
-
-    def enable_matplotlib(self, gui: Any = None) -> tuple[str, str]:
-        return "inline", "inline"
-
-    def debugger(self, force: bool = False) -> None:
-        pass
-
-    def showtraceback(self, *_: Any, **__: Any) -> None:
-        if error := sys.exception():
-            self.outputs.add_error(error)
-
-    showsyntaxerror = showindentationerror = showtraceback
-
-    def _format_exception_for_storage(self, *_: Any, **__: Any) -> dict[str, Any]:
-        return {}  # IPython would spend a tenth of a second on a traceback for its history
 
     def transform_cell(self, raw_cell: str) -> str:
         self.transformed = (

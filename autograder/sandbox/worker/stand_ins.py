@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from autograder.sandbox.keeping import Names, unpack
+from autograder.sandbox.worker.keeping import Names, unpack
 
 
 def put_in_place(variables: Names, offers: list[dict[str, Any]]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Start and stop worker processes: forked from a warm template on Linux, spawned from nothing elsewhere."""
+"""Start and stop worker processes: forked from a warm fork server on Linux, spawned from nothing elsewhere."""
 
 import os
 import socket
@@ -15,6 +15,7 @@ from typing import IO
 import psutil
 
 from autograder.errors import AutograderError
+from autograder.files import MB
 
 # Python and the libraries need these to start. Nothing else of the instructor's environment reaches a worker.
 _INHERITED = ("HOME", "USERPROFILE", "APPDATA", "SYSTEMROOT", "COMSPEC", "PATHEXT", "PYTHONPATH", "PYTHONHOME")
@@ -26,8 +27,8 @@ _SETTINGS = {
     "PYTHONBREAKPOINT": "0",
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     "ARROW_DEFAULT_MEMORY_POOL": "system",
-    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),  # reuse freed memory: fresh pages are slow to touch after a fork
-    "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
+    "MALLOC_MMAP_THRESHOLD_": str(32 * MB),  # reuse freed memory: fresh pages are slow to touch after a fork
+    "MALLOC_TRIM_THRESHOLD_": str(64 * MB),
     "JOBLIB_MULTIPROCESSING": "0",
     "PIP_NO_INDEX": "1",
     "PIP_DRY_RUN": "1",
@@ -85,7 +86,7 @@ class Spawner:
     def start(self) -> Worker:
         """A fresh worker."""
         child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "autograder.sandbox.worker", str(os.getpid()), *self._libraries],
+            [sys.executable, "-P", "-m", "autograder.sandbox.worker.serve", str(os.getpid()), *self._libraries],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=_environment(self._workspace),
@@ -121,19 +122,19 @@ class Spawner:
 
 
 class Forker:
-    """Each worker is a fork of one template process."""
+    """Each worker is a fork of one fork server process."""
 
     def __init__(self, workspace: Path, libraries: list[str]) -> None:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        self._turn = threading.Lock()
+        self._turn, self._is_used = threading.Lock(), False
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         with theirs:
-            self._template = subprocess.Popen(
+            self._server = subprocess.Popen(
                 [
                     sys.executable,
                     "-P",
                     "-m",
-                    "autograder.sandbox.template",
+                    "autograder.sandbox.worker.forkserver",
                     str(theirs.fileno()),
                     workspace,
                     *libraries,
@@ -163,6 +164,7 @@ class Forker:
 
     def _ask(self, request: bytes, descriptors: list[int]) -> int:
         with self._turn:
+            self._is_used = True
             try:
                 socket.send_fds(self._control, [request], descriptors)
                 return int(self._control.recv(64))
@@ -172,10 +174,12 @@ class Forker:
                 raise AutograderError(f"The process that starts workers has ended. {last_words}") from None
 
     def close(self) -> None:
-        """Stop every worker, and the template."""
+        """Stop every worker, and the fork server."""
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_RDWR)
-        self._template.wait()
+        if not self._is_used:  # it has no workers to stop, and may still be loading
+            self._server.kill()
+        self._server.wait()
         with self._turn:
             self._control.close()
             self._log.close()

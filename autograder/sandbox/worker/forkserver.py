@@ -12,17 +12,17 @@ import socket
 import sys
 from contextlib import suppress
 
-from autograder.sandbox import confine
-from autograder.sandbox.outputs import Outputs
-from autograder.sandbox.shell import Shell
-from autograder.sandbox.worker import preload, serve
+from autograder.sandbox.worker import confine
+from autograder.sandbox.worker.outputs import Outputs
+from autograder.sandbox.worker.serve import preload, serve
+from autograder.sandbox.worker.shell import Shell
 
 # The first use of these libraries costs far more than the second, so the first happens here, on made-up numbers.
 _WARM_UP = {
     "matplotlib.pyplot": """
-import autograder.sandbox.pictures, matplotlib.pyplot as plt
+import autograder.sandbox.worker.pictures, matplotlib.pyplot as plt
 plt.plot([0, 1], label="a"); plt.legend(); plt.xlabel("a"); plt.ylabel("b")
-autograder.sandbox.pictures.install(get_ipython())
+autograder.sandbox.worker.pictures.install(get_ipython())
 plt.show()
 """,
     "seaborn": "import seaborn; seaborn.boxplot(x=['a', 'b'], y=[1, 2]); plt.show()",
@@ -85,7 +85,7 @@ def _fork(shell: Shell, control: socket.socket, channel: int) -> int:
         os.setsid()
         confine.die_with_parent()
         control.close()
-        os.dup2(0, 2)  # the null device, in place of the template's error log
+        os.dup2(0, 2)  # the null device, in place of the fork server's error log
         os.set_inheritable(channel, False)
         serve(shell, os.fdopen(channel, "rb"), os.fdopen(os.dup(channel), "wb"))
     finally:

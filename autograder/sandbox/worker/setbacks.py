@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Iterator
 from types import ModuleType
 
-from autograder.sandbox.outputs import message_of
+from autograder.sandbox.worker.outputs import message_of
 
 # Each cause as a student is told it, to follow "because".
 CAUSES = {

@@ -6,78 +6,32 @@ import secrets
 import signal
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import psutil
 
 from autograder.errors import AutograderError
-from autograder.sandbox.launch import Worker
-from autograder.sandbox.limits import MB, Limits
-from autograder.sandbox.setbacks import CAUSES
+from autograder.files import MB
+from autograder.sandbox.limits import Limits
+from autograder.sandbox.processes import Worker
+from autograder.sandbox.steps import OUT_OF_TIME, Outcome, Setback, Step
+from autograder.sandbox.worker.setbacks import CAUSES
 
 _POLL_SECONDS = 0.25
 _GRACE_SECONDS = 2  # between the interrupt and the kill
 _START_SECONDS = 120
 _SIGNAL_REQUEST = re.compile(rb'\{"signal": (?P<number>\d{1,2}), "pid": (?P<pid>[1-9]\d{0,8})\}\n')
-OUT_OF_TIME = "was not run, because the submission had used up its time"
-
-
-@dataclass(frozen=True)
-class Step:
-    """One cell to run."""
-
-    source: str
-    is_test: bool = False
-    author: Literal["student", "instructor", ""] = ""  # nobody for the grader's own code, of which nothing is skipped
-    seed: int = 0  # if set, the cell draws the same random numbers for everyone
-    imports: str = ""  # a test has these names to itself
-    # In a student's run: given the outcomes so far, the stand-ins to offer before this cell.
-    stand_ins: Callable[[dict[int, "Outcome"]], list[dict[str, Any]]] = lambda outcomes: []
-    is_wanted: Callable[[dict[int, "Outcome"]], bool] = lambda outcomes: True  # if not, it is passed over
-    # In a run whose outcome is no student's score:
-    start_over: dict[str, Any] | None = None  # the "kept" and "own" values to have, in place of every variable
-    keep: Sequence[str] = ()  # variables to send back after the cell
-    quote: Sequence[str] = ()  # expressions to work out after the cell
-
-
-@dataclass(frozen=True)
-class Setback:
-    """A failure that came of this not being the student's machine. `cause` is one of `setbacks.CAUSES`."""
-
-    line: int
-    cause: str
-    skipped: bool  # if not, it was caught, or it happened under a test
-
-
-@dataclass
-class Outcome:
-    """What running a cell gave."""
-
-    outputs: list[dict[str, Any]] = field(default_factory=list)
-    frames: list[tuple[int, int]] = field(default_factory=list)  # the error's (cell, line) pairs, outermost first
-    allowances: list[tuple[str, str]] = field(default_factory=list)
-    setbacks: list[Setback] = field(default_factory=list)
-    stopped: str = ""  # why the grader stopped it, to follow "The cell ..."
-    replaced: list[str] = field(default_factory=list)  # the student's own values that gave way to stand-ins before it
-    kept: dict[str, str] = field(default_factory=dict)
-    quoted: dict[str, dict[str, str]] = field(default_factory=dict)
-
-    @property
-    def error(self) -> dict[str, Any] | None:
-        """The last error that it showed."""
-        return next((output for output in reversed(self.outputs) if output["output_type"] == "error"), None)
 
 
 class _Lost(Exception):
     """The worker is of no more use."""
 
 
-class Session:
+class Supervisor:
     """One notebook's run, across as many workers as it takes."""
 
     def __init__(self, start: Callable[[], Worker], setup: dict[str, Any], limits: Limits, deadline: float) -> None:
@@ -216,7 +170,7 @@ class Session:
 
 
 def _resident(family: list[psutil.Process]) -> int:
-    """Quick to read, but it counts the pages that are shared with the template."""
+    """Quick to read, but it counts the pages that are shared with the fork server."""
     total = 0
     for member in family:
         with suppress(psutil.Error):

@@ -11,7 +11,7 @@ from typing import Any
 
 import cloudpickle
 
-from autograder.sandbox.outputs import message_of
+from autograder.sandbox.worker.outputs import message_of
 
 Names = dict[str, Any]
 OWN_VALUES = "_own_values"  # what a replayed cell calls them

@@ -14,9 +14,9 @@ from typing import Any, BinaryIO
 
 import psutil
 
-from autograder.sandbox import chance, habits, keeping, older_landlock, stand_ins
-from autograder.sandbox.outputs import Outputs
-from autograder.sandbox.shell import Shell
+from autograder.sandbox.worker import chance, habits, keeping, older_landlock, stand_ins
+from autograder.sandbox.worker.outputs import Outputs
+from autograder.sandbox.worker.shell import Shell
 
 _encode, _decode = json.JSONEncoder(default=str).encode, json.JSONDecoder().decode
 
@@ -62,7 +62,7 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> None:
 
 
 def _run_step(shell: Shell, step: dict[str, Any], outputs: Outputs, extras: dict[str, Any]) -> None:
-    """The cell, with whatever is asked for before and after it. `session.Step` describes the fields."""
+    """The cell, with whatever is asked for before and after it. `steps.Step` describes the fields."""
     if step["start_over"]:
         shell.start_over(**step["start_over"])
     if step["stand_ins"]:
@@ -93,7 +93,7 @@ def _settle_in(shell: Shell, setup: dict[str, Any], ask_to_signal: Callable[[int
         checks.error_listeners.append(shell.notice_error_in_call)
     habits.accommodate(shell, setup["data_files"])
     if sys.platform == "linux":
-        from autograder.sandbox import confine
+        from autograder.sandbox.worker import confine
 
         confine.limit(setup["memory_bytes"], setup["file_bytes"])
         if setup["confinement"]:
@@ -112,7 +112,7 @@ def _die_with(grader: psutil.Process) -> None:
 
 
 def main() -> None:
-    """Serve over standard input and output, where there is no template to fork from."""
+    """Serve over standard input and output, where there is no fork server to fork from."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):

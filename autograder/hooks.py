@@ -1,0 +1,33 @@
+"""Where the grader reaches into nbgrader and its libraries, to start sooner. tests/test_hooks.py watches each place."""
+
+import importlib.util
+import sys
+from functools import cache
+
+
+def skip_the_parser_of_urls() -> None:
+    """jsonschema would spend over a second building one, for a format that notebooks do not use."""
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
+
+def skip_nbgraders_server() -> None:
+    """Importing any part of nbgrader loads its server extensions, and Jupyter's server. Commands need only the parts."""
+    spec = importlib.util.find_spec("nbgrader")
+    if spec and "nbgrader" not in sys.modules:
+        sys.modules["nbgrader"] = importlib.util.module_from_spec(spec)  # made, and never run
+
+
+def run_alembic_here() -> None:
+    """For each new gradebook, nbgrader starts `alembic` from PATH to ask for one name. That takes seconds, if it is there."""
+    from nbgrader import api
+
+    api.get_alembic_version = newest_gradebook_version
+
+
+@cache
+def newest_gradebook_version() -> str:
+    """What `alembic heads` would print."""
+    from alembic.script import ScriptDirectory
+    from nbgrader.dbutil import ALEMBIC_DIR
+
+    return str(ScriptDirectory(ALEMBIC_DIR).get_current_head())
