@@ -13,7 +13,7 @@ from support import edited, grade, needs_confinement, write_files
 from autograder import files
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.sandbox import access
+from autograder.sandbox import access, processes
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
 from autograder.sandbox.steps import Step
@@ -220,7 +220,7 @@ def test_without_fork_the_grades_are_the_same(homework, blank_homework, tmp_path
 
 
 def test_without_fork_a_hang_costs_one_cell(quiz, monkeypatch):
-    monkeypatch.setattr(launch, "can_fork", lambda: False)
+    monkeypatch.setattr(processes, "can_fork", lambda: False)
     child = "import subprocess, sys; print(subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(99)']).pid)"
     hung, started = run(quiz, "while True: pass", child, confinement="off", cell_seconds=1)
     assert hung.stopped == "was stopped after 1 seconds"
