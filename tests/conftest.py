@@ -1,8 +1,10 @@
 import json
+import os
 import shutil
 
 import matplotlib
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import autograder  # noqa: F401  # before nbgrader, which it makes quicker to import
@@ -18,9 +20,12 @@ def released_homework(tmp_path_factory):
     from autograder import grade_class
     from autograder.course import add_homework
 
-    root = tmp_path_factory.mktemp("homework")
-    grade_class.release(add_homework(root), "homework5")
-    return root
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own  # the workers release it once between them
+    with FileLock(shared / "homework.lock"):
+        if not (shared / "homework/results").exists():
+            grade_class.release(add_homework(shared / "homework"), "homework5")
+    return shared / "homework"
 
 
 @pytest.fixture(scope="session")

@@ -23,7 +23,8 @@ def printed(code):
 def test_jsonschema_asks_for_the_parser_of_urls_by_that_name():
     from jsonschema import _format
 
-    assert "rfc3987_syntax" in inspect.getsource(_format) and sys.modules["rfc3987_syntax"] is None
+    assert "rfc3987_syntax" in inspect.getsource(_format)
+    assert printed("import sys, autograder, jsonschema; print('lark' in sys.modules)") == "False"
 
 
 def test_nbgraders_parts_load_without_its_server():

@@ -99,10 +99,14 @@ def _steps(cells: list[Placed], master: Master, *, overrule: bool) -> list[Step]
 def _second_try(first: Examined, needed: set[int]) -> list[Step]:
     """A step for each cell, up to the last that is needed. The others, and any that had to be stopped, are blank."""
     steps = _steps(first.cells, first.master, overrule=False)[: max(needed) + 1]
-    return [
-        step if position in needed and not first.outcomes[position].stopped else Step("", stand_ins=step.stand_ins)
-        for position, step in enumerate(steps)
-    ]
+    left_out = {position: outcome for position, outcome in enumerate(first.outcomes) if position not in needed}
+
+    def again(position: int, step: Step) -> Step:
+        runs = position in needed and not first.outcomes[position].stopped
+        # A test that is left out has not failed, so it must not bring in a stand-in.
+        return replace(step if runs else Step(""), stand_ins=lambda outcomes: step.stand_ins(outcomes | left_out))
+
+    return [again(position, step) for position, step in enumerate(steps)]
 
 
 def _keep_the_better(first: Examined, second: Examined) -> None:

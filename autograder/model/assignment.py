@@ -111,7 +111,6 @@ class Master:
     slots: list[Slot]
     key: dict[str, Json] = field(default_factory=dict)  # for each judged test: its reports, and its slips' values
     faults: dict[str, str] = field(default_factory=dict)  # tests that this machine could not run, and why
-    suspect: list[str] = field(default_factory=list)  # plain tests that the reference fails; either may be at fault
     draws_unseeded: bool = False  # whether the key rests on random numbers that a given cell draws with no seed
     kept: list[Kept] = field(default_factory=list)
     replays: dict[str, Replay] = field(default_factory=dict)  # by judged test

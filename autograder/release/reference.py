@@ -233,7 +233,6 @@ class Reference:
                 elif is_solved and error and error["ename"] not in ("AssertionError", "NotImplementedError"):
                     master.faults[name] = f"it crashes on the reference solution too ({error['ename']})"
                 elif is_solved:
-                    master.suspect.append(name)
                     self.assignment.warnings.append(f"Check this before you upload. {problems[-1].rstrip(': ')}")
             first_error = ""
         return problems

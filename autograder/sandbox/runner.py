@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from autograder import files
+from autograder import files, pycode
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.files import MB
@@ -35,7 +35,7 @@ _PRELOADED = {
     "seaborn": [*_PLOTTING, "seaborn"],
     "sklearn": _LEARNING,
     "statsmodels": ["numpy.random", "statsmodels.api"],
-    "classeval": [*_PLOTTING, "seaborn", *_LEARNING, "statsmodels.api", "classeval"],
+    "classeval": ["numpy.random", "classeval"],
 }
 
 _PROBE = """
@@ -100,6 +100,8 @@ class Runner:
                 path.read_text("utf-8", "replace") for path in course.source_notebooks(name) + course.headers()
             )
             imported = set(re.findall(r"(?:import|from) (\w+)", code))
+            if "classeval" in imported:  # its students may use any library that the prompts speak of
+                imported |= pycode.words(code.lower().replace("scikit-learn", "sklearn"))
             libraries = [module for library, modules in _PRELOADED.items() if library in imported for module in modules]
             tables = files.classeval_folders()[1].glob("*.csv") if "classeval" in imported else []
             self._tables = {path.name: str(path) for path in tables}

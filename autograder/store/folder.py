@@ -4,8 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from autograder import files
-from autograder.judge.grade import Results, counting_attempt
-from autograder.judge.suspects import passed_by_nobody, with_held
+from autograder.judge.grade import Results
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Attempt, Person, Result, Shared
 from autograder.store import stored
@@ -32,7 +31,6 @@ class Store:
         self.shared = Shared()
         self.mended: list[str] = []  # the damage that was found, and what was done about it
         self.damaged_results: list[str] = []
-        self._unpassed: set[str] | None = None  # worked out when it is first needed after any change
         self._results: dict[tuple[str, int], Result | None] = {}
 
     @property
@@ -46,7 +44,7 @@ class Store:
 
     def save(self, person: Person) -> None:
         """Store a new or changed person."""
-        self.people[person.id], self._unpassed = person, None
+        self.people[person.id] = person
         stored.write(self.person_path(person.id), person)
 
     def save_shared(self) -> None:
@@ -76,17 +74,7 @@ class Store:
 
     def results(self, person: Person, assignment: Assignment) -> Results:
         """A person's results under this version of the assignment. A damaged one is noted, and is as good as none."""
-        return partial(self._result_to_use, person, assignment)
-
-    def _result_to_use(self, person: Person, assignment: Assignment, attempt: Attempt) -> Result | None:
-        result = self._current_result(person, assignment, attempt)
-        if result is None or not any(master.suspect for master in assignment.masters):
-            return result
-        if self._unpassed is None:
-            counting = [(one, partial(self._current_result, one, assignment)) for one in self.people.values()]
-            found = [results(attempt) for one, results in counting if (attempt := counting_attempt(one, results))]
-            self._unpassed = passed_by_nobody(assignment, list(filter(None, found)))
-        return with_held(result, self._unpassed)
+        return partial(self._current_result, person, assignment)
 
     def _current_result(self, person: Person, assignment: Assignment, attempt: Attempt) -> Result | None:
         key = person.id, attempt.number
@@ -117,7 +105,7 @@ class Store:
             files.write(self.notebook_path(person, attempt, name), content)
             result.notebooks[name] = files.digest([content])
         stored.write(path, result)
-        self._results[person.id, attempt.number], self._unpassed = result, None
+        self._results[person.id, attempt.number] = result
 
     def notebook_path(self, person: Person, attempt: Attempt, name: str) -> Path:
         """Our own copy of an autograded notebook. nbgrader's commands can overwrite the one in autograded/."""

@@ -130,7 +130,7 @@ def test_a_worker_inherits_no_solution_and_no_classmate(quiz):
     with Runner(Course(quiz), "quiz", Limits(), "required") as runner:
         runner.run([[Step("mine = 1; open('left', 'w')")]], {}, "ada")
         ((found, listed),) = runner.run([[Step(search), Step("import os; print(os.listdir())")]], {}, "ben")
-    assert (printed(found), printed(listed)) == ("[] False", "['table.csv']")
+    assert (printed(found), printed(listed)) == ("['autograder.hooks'] False", "['table.csv']")
 
 
 def test_random_numbers_differ_by_student_and_repeat(quiz):

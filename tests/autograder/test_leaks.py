@@ -151,7 +151,7 @@ def test_grading_an_unreleased_course_writes_no_handout_that_leaks(tmp_path, sol
 def test_a_model_answers_picture_reaches_only_the_marker(quiz, solved_quiz, tmp_path):
     write_files(quiz, {"source/quiz/quiz.ipynb": ILLUSTRATED})
     assignment = grade_class.release(Course(quiz), "quiz")
-    assert ENCODED in assignment.questions["quiz/why"].rubric
+    assert ENCODED in assignment.questions["quiz/why"].model_answer
     with zipfile.ZipFile(quiz / "results/quiz/handout.zip") as handout:
         assert ENCODED not in handout.read("quiz.ipynb").decode()
     carrying = edited(

@@ -470,11 +470,3 @@ def test_a_kill_at_any_write_leaves_no_wrong_grade(quiz, solved_quiz, tmp_path):
         assert (row["auto_score"], row["score"]) == ("6", "") and "Earlier mark: 1" in row["note"]
         assert adjusted(course, "ada", attempt=1)["ada"]["score"] == "10"
     assert moment > 10
-
-
-def test_a_test_that_nobody_can_pass_waits_until_somebody_does(quiz, solved_quiz, tmp_path, no_workers):
-    write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, t2="assert total == 13")})
-    graded = grade(quiz, download(tmp_path / "first.zip", {1: solved_quiz}))
-    assert graded["1"]["score"] == "" and "may be the test that is wrong" in graded["1"]["note"]
-    graded = grade(quiz, download(tmp_path / "second.zip", {2: edited(solved_quiz, total="total = 13")}))
-    assert [graded[student]["score"] for student in "12"] == ["6", "9"]

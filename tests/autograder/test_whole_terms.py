@@ -164,9 +164,6 @@ class Term(RuleBasedStateMachine):
             return None
         if self.penalty and work not in one.days_late:
             return None
-        totals = {other.attempts[other.counting][0] for other in self.students.values() if other.counting is not None}
-        if self.right_total not in {12, *totals} and not one.excused:  # neither the solution nor anyone passes the test
-            return None
         maximum = 9 + self.written_points
         earned = (
             (6 + written) * maximum / (maximum - 3) if one.excused else 6 + 3 * (total == self.right_total) + written

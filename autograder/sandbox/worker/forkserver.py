@@ -26,15 +26,20 @@ autograder.sandbox.worker.pictures.install(get_ipython())
 plt.show()
 """,
     "seaborn": "import seaborn; seaborn.boxplot(x=['a', 'b'], y=[1, 2]); plt.show()",
+    "sklearn.linear_model": "import sklearn; sklearn.linear_model.LogisticRegression().fit([[1], [2]], [0, 1])",
+    "statsmodels.api": """
+import pandas, statsmodels.formula.api
+statsmodels.formula.api.logit("y ~ x", pandas.DataFrame({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})).fit()
+""",
     "classeval": """
-import classeval.checks.hidden, classeval.checks.visible, io, pandas, sklearn.linear_model, statsmodels.formula.api
+import classeval, io, pandas, sys
+for table in classeval.datasets.TABLES:
+    classeval.load_data(table)
 rows = pandas.read_csv(io.StringIO("x,y\\n" + "1,a\\n2,b\\n3,a\\n4,b\\n" * 5))
 classeval.fit_logistic("y ~ x", rows, event="b").augment(rows)
-classeval.tune_lasso("y ~ .", rows, event="b", folds=2, penalties=[0.01])
-statsmodels.formula.api.ols("x ~ y", rows).fit()
-sklearn.linear_model.LogisticRegression().fit(rows[["x"]], rows["y"])
-for table in classeval.datasets.TABLES: classeval.load_data(table)
-rows.boxplot("x", by="y")
+classeval.tune_lasso("y ~ .", rows, event="b", folds=rows.index // 10, penalties=[0.01])
+if "matplotlib.pyplot" in sys.modules:
+    rows.boxplot("x", by="y")
 rows
 """,
 }

@@ -5,12 +5,13 @@ import re
 import runpy
 import traceback
 from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
-from autograder.files import classeval_folders
-
+_CLASSEVAL = getattr(find_spec("classeval"), "origin", "")
 # Importing it would load pandas, which an ordinary assignment does without.
-REPORT_TYPE: str = runpy.run_path(str(classeval_folders()[0] / "checks" / "mime.py"))["REPORT_TYPE"]
+REPORT_TYPE: str = runpy.run_path(str(Path(_CLASSEVAL).with_name("checks") / "mime.py"))["REPORT_TYPE"]
 TEST_FAILED = "TestFailed"  # the name of the error that stands for a failure which a test only printed
 _KEPT_TYPES = ("text/plain", "text/html", "text/markdown", "image/png", "image/jpeg")
 _CUT = "\n[The rest of this output was cut.]\n"
