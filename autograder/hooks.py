@@ -14,7 +14,8 @@ def skip_nbgraders_server() -> None:
     """Importing any part of nbgrader loads its server extensions, and Jupyter's server. Commands need only the parts."""
     spec = importlib.util.find_spec("nbgrader")
     if spec and "nbgrader" not in sys.modules:
-        sys.modules["nbgrader"] = importlib.util.module_from_spec(spec)  # made, and never run
+        package = sys.modules["nbgrader"] = importlib.util.module_from_spec(spec)  # made, and never run
+        vars(package)["__version__"] = importlib.import_module("nbgrader._version").__version__
 
 
 def run_alembic_here() -> None:

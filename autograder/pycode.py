@@ -61,11 +61,16 @@ def read_by(statement: ast.AST) -> set[str]:
     return {node.id for node in ast.walk(statement) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
 
 
+@_remembered
 def needed_by(node: ast.AST) -> set[str]:
     """The notebook-level names that some code reads: not a function's own, nor a comprehension's."""
+    return _needed_by(node)
+
+
+def _needed_by(node: ast.AST) -> set[str]:
     if isinstance(node, ast.Name):
         return {node.id} if isinstance(node.ctx, ast.Load) else set()
-    names = set().union(*map(needed_by, ast.iter_child_nodes(node)))
+    names = set().union(*map(_needed_by, ast.iter_child_nodes(node)))
     if isinstance(node, ast.AugAssign):
         return names | _root(node.target)
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):

@@ -17,7 +17,7 @@ def main() -> None:
         "parts", nargs="*", metavar="PART", help="functions, lessons, commands, grading, similar or term"
     )
     parser.add_argument("--students", type=int, default=100, help="the class that is graded")
-    parser.add_argument("--sample", type=int, default=10, help="how many of them stock nbgrader is timed on; 2 or more")
+    parser.add_argument("--sample", type=int, default=8, help="how many of them stock nbgrader is timed on; 2 or more")
     parser.add_argument("--large", type=int, default=1000, help="the large class of a term")
     parser.add_argument("--seed", type=int, default=2027, help="of the simulated inputs")
     options = parser.parse_args()

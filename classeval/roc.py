@@ -133,17 +133,21 @@ def roc_curve(truth: Column, score: Column, *, event: Hashable | None = None) ->
     """
     is_event, scores = events_and_scores(truth, score, event)
     _require_both_classes(is_event)
-    rising = np.sort(scores)
-    is_new = np.append(True, rising[1:] != rising[:-1])
-    distinct = rising[is_new]
-    cases_below = np.flatnonzero(is_new)
-    events_at = np.bincount(np.searchsorted(distinct, np.sort(scores[is_event])), minlength=len(distinct))
+    thresholds, cases_below = _distinct(scores)
+    events_at = np.bincount(np.searchsorted(thresholds, np.sort(scores.compress(is_event))), minlength=len(thresholds))
 
-    # Lower the threshold from infinity, where nothing is flagged, through each distinct score.
-    thresholds = np.append(np.inf, distinct[::-1])
-    flagged = np.append(0, len(scores) - cases_below[::-1])
-    tp = np.append(0, events_at[::-1].cumsum())
-    return RocCurve(thresholds, tp=tp, fp=flagged - tp)
+    # Lower the threshold through the distinct scores. Each step flags the cases that have that score.
+    tp = events_at[::-1].cumsum()
+    fp = len(scores) - cases_below[::-1] - tp
+    return RocCurve(thresholds[::-1], tp, fp)
+
+
+def _distinct(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct scores, rising to an infinity that flags nothing; and how many cases lie below each."""
+    rising = np.append(scores, np.inf)
+    rising.sort()
+    cases_below = np.flatnonzero(np.append(True, rising[1:] != rising[:-1]))
+    return rising[cases_below], cases_below
 
 
 @dataclass(frozen=True, repr=False)

@@ -32,6 +32,14 @@ def test_nbgraders_parts_load_without_its_server():
     assert printed(f"{code}, autograder.adjust; print('nbgrader.server_extensions' in sys.modules)") == "False"
 
 
+@pytest.mark.parametrize("part", ["apps", "plugins"])
+def test_a_courses_configuration_can_still_import_any_part(part):
+    from nbgrader import __version__
+
+    code = f"from autograder import hooks; hooks.skip_nbgraders_server(); import autograder.course, nbgrader.{part}"
+    assert printed(f"{code}; print(nbgrader.__version__)") == __version__
+
+
 def test_a_new_gradebook_has_alembics_version_without_running_it(tmp_path, monkeypatch):
     from nbgrader import api, dbutil
 

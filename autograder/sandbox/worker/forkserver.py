@@ -26,7 +26,10 @@ autograder.sandbox.worker.pictures.install(get_ipython())
 plt.show()
 """,
     "seaborn": "import seaborn; seaborn.boxplot(x=['a', 'b'], y=[1, 2]); plt.show()",
-    "sklearn.linear_model": "import sklearn; sklearn.linear_model.LogisticRegression().fit([[1], [2]], [0, 1])",
+    "sklearn.linear_model": """
+import pandas, sklearn
+sklearn.linear_model.LogisticRegression().fit(pandas.DataFrame({"x": [1, 2]}), pandas.Series([0, 1]))
+""",
     "statsmodels.api": """
 import pandas, statsmodels.formula.api
 statsmodels.formula.api.logit("y ~ x", pandas.DataFrame({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})).fit()
