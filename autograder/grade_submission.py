@@ -98,23 +98,31 @@ class Grader:
             setbacks = setback_notes(one.cells, one.outcomes, any_held=bool(needed_a_skipped_line))
             held |= dict.fromkeys(needed_a_skipped_line, " ".join(setbacks))
             if about_variant:
-                depending = questions_in_doubt(one, [masters[position].key for masters in self._variants])
-                held |= dict.fromkeys(_lost(one, depending) | _for_a_marker(one, depending), " ".join(about_variant))
+                held |= dict.fromkeys(self._resting_on_the_variant(one, position), " ".join(about_variant))
             if doubts:
                 held |= dict.fromkeys(_lost(one, one.verdicts.keys()), " ".join(dict.fromkeys(doubts + about_variant)))
             told = rebuilt.notes + run_notes(one.cells, one.outcomes) + setbacks
             result.notes += [f"{one.master.name}: {note}" if len(examined) > 1 else note for note in told]
-            result.staff_notes += [
-                f"Grader's fault, not the student's: {grade_id} was not graded, because {verdict.fault}."
-                for grade_id, verdict in one.verdicts.items()
-                if verdict.fault
-            ]
+            result.staff_notes += _graders_faults(one)
         passed_on = ["The points in doubt were passed to a person to check."] if held else []
         result.notes = list(dict.fromkeys(result.notes + doubts + about_variant + passed_on))
         if result.staff_notes:
             result.limits = ""
         for one in examined:
             _record(graded, one, held)
+
+    def _resting_on_the_variant(self, examined: Examined, notebook: int) -> set[str]:
+        """The questions whose lost points, or whose model answer, could be another variant's."""
+        depending = questions_in_doubt(examined, [masters[notebook].key for masters in self._variants])
+        return _lost(examined, depending) | _for_a_marker(examined, depending)
+
+
+def _graders_faults(examined: Examined) -> list[str]:
+    return [
+        f"Grader's fault, not the student's: {grade_id} was not graded, because {verdict.fault}."
+        for grade_id, verdict in examined.verdicts.items()
+        if verdict.fault
+    ]
 
 
 def _record(graded: Graded, examined: Examined, held: dict[str, str]) -> None:

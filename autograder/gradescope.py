@@ -21,7 +21,7 @@ from autograder.model.pool import Pool
 from autograder.release.handout import classeval_files
 from autograder.release.masters import draft_master
 from autograder.release.prepare import current_assignment
-from autograder.release.reference import Reference
+from autograder.release.reference import ReferenceRun
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
 from autograder.settings import CONFIG
@@ -112,7 +112,7 @@ def _require_room(course: Course, assignment: Assignment) -> None:
     name, limits = assignment.name, limits_of(course)
     drafts = [draft_master(course, name, path, Pool()) for path in course.source_notebooks(name)]
     with Runner(course, name, limits, "if possible") as runner:
-        Reference(course, Assignment(name, "", [draft.master for draft in drafts]), runner).check()
+        ReferenceRun(course, Assignment(name, "", [draft.master for draft in drafts]), runner).check()
     for draft, master in zip(drafts, assignment.masters, strict=True):
         if failing := sorted(draft.master.faults.keys() - master.faults.keys()):
             raise AutograderError(

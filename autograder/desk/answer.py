@@ -31,7 +31,7 @@ class OwnResults:
     values: list[tuple[str, str, bool]] = field(
         default_factory=list
     )  # name, value, and whether a stand-in went into it
-    code: list[cells.Shown] = field(default_factory=list)
+    code: list[cells.ShownCell] = field(default_factory=list)
     is_judged: bool = False  # then the values say more than anything that the cells print
     may_differ: bool = False  # from what the student saw
 
@@ -56,7 +56,7 @@ def screen(desk: Desk, answer: Answer, via: str) -> Json:
         "model": _model_answer(master, position, pictures),
         "work": [cells.shown(cell, originals, {}) for cell in work],
         "own": _own_results(master, position, ran, originals) if slot.role != "test" else OwnResults(),
-        "variant": master.variant[1] if desk.assignment.pool.asks_for_id else 0,
+        "variant": master.variant.number if desk.assignment.pool.asks_for_id else 0,
         "values": master.quotes.get(slot.grade_id, {}),
         "rubric": rubric,
         "users": desk.queues.uses_of_items(answer.question),

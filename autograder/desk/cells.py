@@ -16,7 +16,7 @@ from autograder.store.stored import DamagedFile
 
 
 @dataclass
-class Shown:
+class ShownCell:
     """One cell. `saved` are pictures from the student's own run, where ours has none or may differ."""
 
     source: Markup
@@ -47,17 +47,17 @@ def handed_in(desk: Desk, grade: Grade, master: Master) -> list[Cell]:
         return []
 
 
-def shown(cell: Json, originals: list[Cell], pictures: Attachments, *, may_differ: bool = False) -> Shown:
+def shown(cell: Json, originals: list[Cell], pictures: Attachments, *, may_differ: bool = False) -> ShownCell:
     """`originals` are the cells as handed in, and `pictures` the assignment's own."""
     grade_id, is_own = grade_id_of(cell), autograded.is_own(cell)
     if cell["cell_type"] != "code":
         text = markup.prose(cell["source"], pictures | cell.get("attachments", {}), by_instructor=not is_own)
-        return Shown(text, grade_id=grade_id, is_own=is_own)
+        return ShownCell(text, grade_id=grade_id, is_own=is_own)
     outputs = cell.get("outputs", [])
     drawn = [url for output in outputs for url in data_urls(output.get("data"))[:1]]
     same = [one for one in originals if one.source == cell["source"] and (may_differ or not drawn)]
     texts = [_text_of(output) for output in outputs if not data_urls(output.get("data"))]
-    return Shown(markup.code(cell["source"]), texts, drawn, same[0].pictures if same else [], grade_id, is_own)
+    return ShownCell(markup.code(cell["source"]), texts, drawn, same[0].pictures if same else [], grade_id, is_own)
 
 
 def _text_of(output: Json) -> Markup:

@@ -13,9 +13,9 @@ from autograder.judge import clues
 from autograder.judge.key import parts_of
 from autograder.judge.marking_file import Question
 from autograder.judge.mending import about_options, every_candidate
-from autograder.judge.mending.answer import Answer, Candidate
+from autograder.judge.mending.answer import Candidate, WrongAnswer
 from autograder.judge.replay import answers_to, kept_for
-from autograder.judge.trial import Trial
+from autograder.judge.search import Search
 from autograder.model.assignment import Master, variable_of
 from autograder.model.placed import Placed
 from autograder.model.verdict import NOT_RIGHT, NOT_SET, WRONG_RESULT, Finding, Verdict
@@ -35,7 +35,7 @@ class _Case:
     code: str
     reference: str
     prompt: str
-    answer: Answer
+    answer: WrongAnswer
     before: str  # the student's earlier lines that it needs
     can_run: bool
 
@@ -65,13 +65,13 @@ class Diagnoser:
         """Improve the findings."""
         cases = list(self._cases(cells, outcomes, verdicts))
         deadline = time.monotonic() + _SECONDS_FOR_A_NOTEBOOK
-        trials = {case.test: self._trial(case, deadline) for case in cases if case.can_run and not case.leftover}
+        searches = {case.test: self._search(case, deadline) for case in cases if case.can_run and not case.leftover}
         steps: list[Step] = []
-        for trial in trials.values():  # they share one worker, and each answer starts over
-            steps += trial.steps(first=len(steps))
+        for search in searches.values():  # they share one worker, and each answer starts over
+            steps += search.steps(first=len(steps))
         tried = dict(enumerate(self._runner.try_out(steps, files))) if steps and time.monotonic() < deadline else {}
         for case in cases:
-            mended, examples = trials[case.test].results(tried) if case.test in trials else ({}, [])
+            mended, examples = searches[case.test].results(tried) if case.test in searches else ({}, [])
             self._reword(case, mended, examples)
 
     def _cases(self, cells: list[Placed], outcomes: list[Outcome], verdicts: dict[str, Verdict]) -> Iterator[_Case]:
@@ -85,7 +85,7 @@ class Diagnoser:
             if is_lost and code and test in self._master.replays and len(code) <= _LONGEST_ANSWER:
                 prompt = ["", *(one.source for one in stretch if one.kind == "markdown" and one.is_given)][-1]
                 reference = "\n".join(answers_to(self._master, test).values())
-                answer = Answer(code, reference, self._known(test) - self._libraries, prompt)
+                answer = WrongAnswer(code, reference, self._known(test) - self._libraries, prompt)
                 can_run = not any(one.stopped for one in outcomes[start : index + 1])
                 before = self._lines_needed(test, code, cells[:start])
                 yield _Case(test, verdicts[test], code, reference, prompt, answer, before, can_run)
@@ -134,12 +134,12 @@ class Diagnoser:
         says_nothing = finding.text in (NOT_RIGHT, NOT_SET, WRONG_RESULT)
         return replace(finding, text=more if says_nothing else f"{finding.text} {more}", is_vague=False)
 
-    def _trial(self, case: _Case, deadline: float) -> Trial:
+    def _search(self, case: _Case, deadline: float) -> Search:
         master, findings = self._master, case.verdict.findings
         key, wrong = master.key[case.test], {one.name for one in findings if one.slip != "not from scratch"}
         (test,) = steps_of([Placed.from_master(master.slots[master.position_of(case.test)])], master)
         names, candidates = _to_try(case.answer, findings)
-        return Trial(
+        return Search(
             answer=self._answering(case, case.code),
             test=test,
             changes=[(self._answering(case, candidate.code), candidate.words) for candidate in candidates],
@@ -159,7 +159,7 @@ class Diagnoser:
         )
 
 
-def _to_try(answer: Answer, findings: list[Finding]) -> tuple[set[str], list[Candidate]]:
+def _to_try(answer: WrongAnswer, findings: list[Finding]) -> tuple[set[str], list[Candidate]]:
     """The names to mend, and the changes. A named slip may be chance, which an option unlike the reference's would show."""
     if vague := {finding.name for finding in findings if finding.is_vague}:
         return vague, every_candidate(answer)

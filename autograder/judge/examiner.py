@@ -62,6 +62,11 @@ class Examiner:
         *earlier, last = examined[: max(number for number, one in enumerate(examined, 1) if one.to_try_again)]
         needed = [set(range(len(one.cells))) for one in earlier] + [cells_needed(last.cells, last.to_try_again)]
         runs = self._runner.run(list(map(_second_try, examined, needed)), own_files, seed)
+        everything = set(range(max(needed[-1]) + 1))
+        is_short = any(last.cells[position].is_own_code for position in everything - needed[-1])
+        if is_short and any(new.error and not old.error for old, new in zip(last.outcomes, runs[-1], strict=False)):
+            needed[-1] = everything  # it may have needed a cell in a way that its text does not show
+            runs = self._runner.run(list(map(_second_try, examined, needed)), own_files, seed)
         for first, positions, again in zip(examined, needed, runs, strict=False):
             outcomes = [
                 again[position] if position in positions else replace(outcome, replaced=[])

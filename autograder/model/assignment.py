@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, Field
 
-from autograder.model.pool import MY_ID, Pool
+from autograder.model.pool import MY_ID, Draw, Pool
 
 Json = dict[str, Any]
 Role = Literal["open", "locked", "answer", "manual", "test", "task"]
@@ -114,7 +114,7 @@ class Master:
     draws_unseeded: bool = False  # whether the key rests on random numbers that a given cell draws with no seed
     kept: list[Kept] = field(default_factory=list)
     replays: dict[str, Replay] = field(default_factory=dict)  # by judged test
-    variant: tuple[int, int, int] = (0, 0, 0)  # the seed, number and draw that all of this is for
+    variant: Draw = field(default_factory=Draw)  # the one that all of this is for
     quotes: dict[str, dict[str, str]] = field(default_factory=dict)  # this variant's own values, by id and expression
 
     def position_of(self, grade_id: str) -> int:

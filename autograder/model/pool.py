@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from autograder import pycode
 
@@ -11,6 +12,14 @@ MY_ID = "my_id"  # the student's variable, and nbgrader's id for its cell
 MOST_VARIANTS = 50
 _CALL = re.compile(r"(?m)^([^#\n]*?\b(?:ce|classeval)\.)variant\(([^()]*)\)")
 _ARGUMENTS = re.compile(r"seed=(\d{1,20}),draws=\[(\d{1,9}(?:,\d{1,9})*),?\]")
+
+
+class Draw(NamedTuple):
+    """The fields of a `ce.Variant`, which cannot be imported without pandas. By default, the source's own numbers."""
+
+    seed: int = 0
+    number: int = 0
+    draw: int = 0
 
 
 @dataclass(frozen=True)
@@ -45,9 +54,9 @@ def draws_a_variant(source: str) -> bool:
     return "variant(" in source and bool(_CALL.search(source))
 
 
-def with_variant_fixed(source: str, variant: tuple[int, int, int]) -> str:
-    """A cell that gets this seed, number and draw whatever `my_id` holds, so that a run and its key always agree."""
-    return _CALL.sub(rf"\1Variant{variant}", source) if "variant(" in source else source
+def with_variant_fixed(source: str, variant: Draw) -> str:
+    """A cell that gets this variant whatever `my_id` holds, so that a run and its key always agree."""
+    return _CALL.sub(rf"\1Variant{tuple(variant)}", source) if "variant(" in source else source
 
 
 def pool_in(sources: Iterable[str]) -> Pool | None:

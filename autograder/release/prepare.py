@@ -16,7 +16,7 @@ from autograder.release.handout import build_handout, classeval_files, course_ma
 from autograder.release.leaks import find_leaks
 from autograder.release.masters import Draft, draft_master, files_for_students, write_release
 from autograder.release.prose import settle_quotes, stale_points
-from autograder.release.reference import Reference
+from autograder.release.reference import ReferenceRun
 from autograder.release.unreleased import require_no_stray_notebook, require_released_givens
 from autograder.release.upgrade import remove_retired_calls
 from autograder.release.variants import (
@@ -95,7 +95,7 @@ def prepare(
     wanted = wanted or Wanted()
     plan = plan_pool(course, name, wanted)
     drafts = [draft_master(course, name, path, plan.pool) for path in course.source_notebooks(name)]
-    as_written = Reference(course, Assignment(name, "", [draft.master for draft in drafts]), runner)
+    as_written = ReferenceRun(course, Assignment(name, "", [draft.master for draft in drafts]), runner)
     trials = _try_source(course, as_written, plan, wanted, hand_out=hand_out)
     assignment, drafts = _put_together(course, drafts, trials)
     assignment.digest = _digest(ingredients, assignment.pool)
@@ -130,7 +130,7 @@ def prepare(
     return assignment
 
 
-def _try_source(course: Course, as_written: Reference, plan: Plan, wanted: Wanted, *, hand_out: bool) -> list[Trial]:
+def _try_source(course: Course, as_written: ReferenceRun, plan: Plan, wanted: Wanted, *, hand_out: bool) -> list[Trial]:
     """A trial for each variant, or the one of the source's own numbers."""
     assignment = as_written.assignment
     if not assignment.questions:
@@ -156,7 +156,7 @@ def _put_together(course: Course, drafts: list[Draft], trials: list[Trial]) -> t
     """The assignment with every variant's key, and the drafts again, now that the pool and the quoted values are known."""
     tried = [trial.reference.assignment for trial in trials]
     variants = [one.masters[0].variant for one in tried]
-    pool = Pool(variants[0][0], tuple(draw for _, number, draw in variants if number))
+    pool = Pool(variants[0].seed, tuple(variant.draw for variant in variants if variant.number))
     finished = []
     for position, draft in enumerate(drafts):
         name, masters = draft.master.name, [one.masters[position] for one in tried]

@@ -9,7 +9,7 @@ from autograder.judge.needs import tests_in_doubt
 from autograder.judge.notebook import judge_tests, outputs_of_tests, reports_in
 from autograder.model.assignment import Assignment, Json, Kept, Master
 from autograder.model.placed import Placed
-from autograder.model.pool import draws_a_variant
+from autograder.model.pool import Draw, draws_a_variant
 from autograder.release.prose import Quotes, quotes_in
 from autograder.release.wiring import Wiring, imports_for
 from autograder.repair.layout import blank
@@ -35,7 +35,7 @@ class _Run:
         return outputs_of_tests(self.cells, self.outcomes)
 
 
-class Reference:
+class ReferenceRun:
     """The instructor's own notebooks. `check` fills in each master's key, faults and kept values, and the `quotes`."""
 
     def __init__(self, course: Course, assignment: Assignment, runner: Runner) -> None:
@@ -47,10 +47,10 @@ class Reference:
         sources = [slot.solved for master in self._masters for slot in master.slots]
         self.is_judged = any("classeval.checks" in source or draws_a_variant(source) for source in sources)
 
-    def of_variant(self, seed: int, number: int, draw: int) -> "Reference":
+    def of_variant(self, variant: Draw) -> "ReferenceRun":
         """The same notebooks with other numbers, not yet run. Call it once this one has been checked."""
-        masters = [Master(one.name, one.metadata, one.slots, variant=(seed, number, draw)) for one in self._masters]
-        drawn = Reference(self._course, Assignment(self.assignment.name, "", masters), self._runner)
+        masters = [Master(one.name, one.metadata, one.slots, variant=variant) for one in self._masters]
+        drawn = ReferenceRun(self._course, Assignment(self.assignment.name, "", masters), self._runner)
         drawn._marking = self._marking
         return drawn
 

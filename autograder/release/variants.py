@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.model.pool import Pool, pool_in
-from autograder.release.reference import Reference
+from autograder.model.pool import Draw, Pool, pool_in
+from autograder.release.reference import ReferenceRun
 from autograder.sandbox.runner import cores
 from autograder.store.autograded import read_cells
 from autograder.store.folder import load_assignment
@@ -77,25 +77,25 @@ def _has_been_graded(course: Course, name: str) -> bool:
 class Trial:
     """One reference, after all its runs. `conditions` are those of the source's that do not hold."""
 
-    reference: Reference
+    reference: ReferenceRun
     problems: list[str]
     conditions: list[str]
 
 
-def finish_trial(reference: Reference, problems: list[str]) -> Trial:
+def finish_trial(reference: ReferenceRun, problems: list[str]) -> Trial:
     """`problems` are what `check` found."""
     unquotable = reference.work_out_quotes()
     return Trial(reference, problems or unquotable + reference.run_slips(), reference.broken_conditions())
 
 
-def try_variants(as_written: Reference, plan: Plan, progress: Callable[[int, int], None]) -> list[Trial]:
+def try_variants(as_written: ReferenceRun, plan: Plan, progress: Callable[[int, int], None]) -> list[Trial]:
     """A trial of each variant, in order."""
     seed, draws = plan.pool.seed, plan.pool.draws
 
     def try_one(number: int) -> Trial:
         if plan.may_redraw:
             return finish_trial(_first_good_draw(as_written, seed, number), [])
-        reference = as_written.of_variant(seed, number, draws[number - 1])
+        reference = as_written.of_variant(Draw(seed, number, draws[number - 1]))
         return finish_trial(reference, reference.check())
 
     progress(0, len(draws))
@@ -110,10 +110,10 @@ def try_variants(as_written: Reference, plan: Plan, progress: Callable[[int, int
     return [trial.result() for trial in trials]
 
 
-def _first_good_draw(as_written: Reference, seed: int, number: int) -> Reference:
+def _first_good_draw(as_written: ReferenceRun, seed: int, number: int) -> ReferenceRun:
     faults: Counter[str] = Counter()
     for draw in range(_MOST_DRAWS):
-        reference = as_written.of_variant(seed, number, draw)
+        reference = as_written.of_variant(Draw(seed, number, draw))
         problems = reference.check(needs_conditions=True) or reference.knife_edges()
         if not problems:
             return reference

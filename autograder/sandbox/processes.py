@@ -122,7 +122,7 @@ class Spawner:
 
 
 class Forker:
-    """Each worker is a fork of one fork server process."""
+    """Each worker is a fork of the fork server."""
 
     def __init__(self, workspace: Path, libraries: list[str]) -> None:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)

@@ -55,14 +55,14 @@ class MarkBook:
         return work_out(person, self.store.results(person, self.assignment), self.store.shared, self.assignment, plugin)
 
     @contextmanager
-    def changing(self, people: list[str] | None) -> Iterator["Change"]:
+    def changing(self, people: list[str] | None) -> Iterator["Transaction"]:
         """Catch up on these people, or on everyone. What the block then adds is committed whole, or not at all."""
         chosen = [self.store.people[person] for person in people] if people is not None else self.store.in_order()
         marks_before = [list(person.marks) for person in chosen]
         rubrics_before, grades_before = dict(self.store.shared.rubrics), dict(self.grades)
         try:
             with transaction(self._engine, self.assignment.name, people) as book:
-                change = Change(self, book, chosen)
+                change = Transaction(self, book, chosen)
                 yield change
                 change.write()
         except BaseException:
@@ -72,7 +72,7 @@ class MarkBook:
             raise
 
 
-class Change:
+class Transaction:
     """One transaction. A command may be at work on the other facts, so the gradebook's copy of those is left as it is."""
 
     def __init__(self, desk: MarkBook, book: Book, people: list[Person]) -> None:

@@ -10,7 +10,7 @@ import pytest
 from support import grade, write_files
 
 from autograder.demo.students import filled_in, reference_answers
-from autograder.judge import diagnose, trial
+from autograder.judge import diagnose, search
 from autograder.judge.probes import inputs_for
 
 REFERENCE = reference_answers()
@@ -37,7 +37,7 @@ def graded(released_homework, blank_homework, tmp_path_factory):
         write_files(folder / "in", {f"{number}.ipynb": filled_in(blank_homework, answers)})
     with pytest.MonkeyPatch.context() as patch:  # so that a slow machine finds the same
         patch.setattr(diagnose, "_SECONDS_FOR_A_NOTEBOOK", 600)
-        patch.setattr(trial, "_SECONDS_FOR_A_QUESTION", 20)
+        patch.setattr(search, "_SECONDS_FOR_A_QUESTION", 20)
         patch.setattr("autograder.judge.mending._MOST_CHANGES", 80)
         return grade(shutil.copytree(released_homework, folder / "course"), folder / "in")
 

@@ -59,6 +59,15 @@ CLASS = {
     "no-half": ({"half": ""}, "2 2 0 0 2"),
     "half-right": ({"half": "def half(x):\n    return x // 2"}, "2 2 2 0 2"),
     "made-up-for": ({"half": "def half(x):\n    return x", "share": "share = half(total) / 2 + 100"}, "2 2 0 0 2"),
+    "made-up-for-through-an-alias": (
+        {
+            "total": "total = 15\nalias = rates = {}",
+            "tip": "tip = 4\nalias['spare'] = 2",
+            "half": "def half(x):\n    return x",
+            "share": "share = half(total) / rates['spare'] + 100",
+        },
+        "2 2 0 0 2",
+    ),
     "rebinds": ({"total": "total = 15\nce = prices = sum = None"}, "2 2 2 2 2"),
     "nothing": (dict.fromkeys(RIGHT, ""), "0 0 0 0 0"),
 }

@@ -1,6 +1,6 @@
 """Small changes to a student's own code, one of which may make it right. Each says where, and seldom what to put there.
 
-To recognise another kind of mistake, write a function from an Answer to its Changes, and list it here.
+To recognise another kind of mistake, write a function from a WrongAnswer to its Alterations, and list it here.
 """
 
 from collections import defaultdict
@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from autograder.judge.mending import by_reference, expressions, layout
-from autograder.judge.mending.answer import Answer, Candidate, Change
+from autograder.judge.mending.answer import Alteration, Candidate, WrongAnswer
 
-Kind = Callable[[Answer], Iterable[Change]]
+Kind = Callable[[WrongAnswer], Iterable[Alteration]]
 
 # The likeliest first, because there is time to try only some.
 _LIKELY: list[Kind] = [
@@ -39,7 +39,7 @@ _LESS_LIKELY: list[Kind] = [
 _MOST_CHANGES = 500
 
 
-def every_candidate(answer: Answer) -> list[Candidate]:
+def every_candidate(answer: WrongAnswer) -> list[Candidate]:
     """In the order to try them."""
     groups = [
         *_alike(answer, _LIKELY),
@@ -49,14 +49,14 @@ def every_candidate(answer: Answer) -> list[Candidate]:
     return _distinct(answer, groups)
 
 
-def about_options(answer: Answer) -> list[Candidate]:
+def about_options(answer: WrongAnswer) -> list[Candidate]:
     """Only the options of a call that the reference makes too. They are few, and the likeliest of all."""
     return _distinct(answer, _alike(answer, [by_reference.options]))
 
 
-def _alike(answer: Answer, kinds: list[Kind]) -> Iterator[list[Change]]:
+def _alike(answer: WrongAnswer, kinds: list[Kind]) -> Iterator[list[Alteration]]:
     """Each change wherever the same text stands, and then in each place alone."""
-    alike: dict[tuple[str, str], list[Change]] = defaultdict(list)
+    alike: dict[tuple[str, str], list[Alteration]] = defaultdict(list)
     for kind in kinds:
         for change in islice(kind(answer), _MOST_CHANGES):
             alike[answer.text(change.node), change.new].append(change)
@@ -65,7 +65,7 @@ def _alike(answer: Answer, kinds: list[Kind]) -> Iterator[list[Change]]:
         yield from ([one] for one in same if len(same) > 1)
 
 
-def _distinct(answer: Answer, groups: Iterable[list[Change]]) -> list[Candidate]:
+def _distinct(answer: WrongAnswer, groups: Iterable[list[Alteration]]) -> list[Candidate]:
     candidates: dict[str, Candidate] = {}
     for candidate in map(answer.changed, islice(groups, _MOST_CHANGES)):
         candidates.setdefault(candidate.code, candidate)

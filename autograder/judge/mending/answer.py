@@ -13,7 +13,7 @@ _LONGEST_QUOTE = 70
 
 
 @dataclass(frozen=True)
-class Change:
+class Alteration:
     """`new` in place of one node. `fault` has `{}` where that node's text goes."""
 
     node: Any
@@ -29,7 +29,7 @@ class Candidate:
     words: str
 
 
-class Answer:
+class WrongAnswer:
     """`givens` are the notebook's variables."""
 
     def __init__(self, code: str, reference: str, givens: set[str], prompt: str) -> None:
@@ -62,7 +62,7 @@ class Answer:
         lines[-1] = lines[-1][: node.end_col_offset]
         return b"\n".join(lines)[node.col_offset :].decode(errors="replace")
 
-    def changed(self, changes: list[Change]) -> Candidate:
+    def changed(self, changes: list[Alteration]) -> Candidate:
         """From the end backwards, so that no change moves the place of the next."""
         lines = list(self._lines)
         places = {(one.node.lineno, one.node.col_offset): one for one in changes}
@@ -72,7 +72,7 @@ class Answer:
             lines[first : last + 1] = [joined, *[b""] * (last - first)]
         return Candidate(b"\n".join(lines).decode(errors="replace"), self._words(changes))
 
-    def _words(self, changes: list[Change]) -> str:
+    def _words(self, changes: list[Alteration]) -> str:
         node = changes[0].node
         line, text = pycode.line_at(self.code, node.lineno)[:160], " ".join(self.text(node).split())
         fault = changes[0].fault.replace("{}", f"`{text}`" if len(text) <= _LONGEST_QUOTE else "this")

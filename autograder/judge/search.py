@@ -14,13 +14,13 @@ from autograder.sandbox.steps import Outcome, Step
 
 _SECONDS_FOR_A_QUESTION = 3.0
 _FIRST_PROBES = 12  # most wrong functions fail on one of these, and then the rest need not run
-# Where each step stands in a trial. Each change then has two: the changed answer, and the test.
+# Where each step stands in a search. Each change then has two: the changed answer, and the test.
 _ANSWER, _TEST, _SOME_PROBES, _ALL_PROBES, _CHANGES = range(5)
 Outcomes = dict[int, Outcome]
 
 
 @dataclass
-class Trial:
+class Search:
     """Gives the steps, and reads their outcomes as they come, so that no step runs in vain."""
 
     answer: Step
