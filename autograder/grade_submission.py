@@ -11,7 +11,7 @@ from autograder.judge.examiner import Examined, Examiner
 from autograder.judge.explain import Explainer
 from autograder.judge.incidents import run_doubts, run_notes, setback_notes
 from autograder.judge.needs import tests_in_doubt
-from autograder.judge.variants import OTHER_NUMBERS, Naming, questions_in_doubt, read_naming, variant_that_fits
+from autograder.judge.variants import Naming, questions_in_doubt, read_naming, variant_that_fits
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Attempt, Result, Scored
 from autograder.model.pool import draws_a_variant
@@ -22,6 +22,8 @@ from autograder.repair.layout import Rebuilt
 from autograder.sandbox.runner import Runner
 from autograder.store import autograded
 from autograder.store.attempts import EXCHANGE_FILES
+
+_UNCOMPARABLE = "This is not right for the numbers that it was graded on, which may not be the ones that you used."
 
 
 @dataclass
@@ -88,7 +90,7 @@ class Grader:
         examined = examiner.examine([rebuilt.cells for rebuilt in notebooks], repaired.own_files, student)
         result.my_id, result.variant = naming.my_id, naming.number
         result.fits_variant = variant_that_fits(examined, self._assignment, self._marking)
-        about_variant = list(filter(None, [naming.doubt, OTHER_NUMBERS if result.fits_variant else ""]))
+        about_variant = naming.doubts(result.fits_variant)
         for one, rebuilt in zip(examined, notebooks, strict=True):
             _explain(one, rebuilt)
             doubts += rebuilt.doubts + run_doubts(one.cells, one.outcomes)
@@ -98,7 +100,7 @@ class Grader:
             setbacks = setback_notes(one.cells, one.outcomes, any_held=bool(needed_a_skipped_line))
             held |= dict.fromkeys(needed_a_skipped_line, " ".join(setbacks))
             if about_variant:
-                held |= dict.fromkeys(self._resting_on_the_variant(one, position), " ".join(about_variant))
+                held |= dict.fromkeys(self._hold_for_the_variant(one, position), " ".join(about_variant))
             if doubts:
                 held |= dict.fromkeys(_lost(one, one.verdicts.keys()), " ".join(dict.fromkeys(doubts + about_variant)))
             told = rebuilt.notes + run_notes(one.cells, one.outcomes) + setbacks
@@ -111,9 +113,13 @@ class Grader:
         for one in examined:
             _record(graded, one, held)
 
-    def _resting_on_the_variant(self, examined: Examined, notebook: int) -> set[str]:
+    def _hold_for_the_variant(self, examined: Examined, notebook: int) -> set[str]:
         """The questions whose lost points, or whose model answer, could be another variant's."""
         depending = questions_in_doubt(examined, [masters[notebook].key for masters in self._variants])
+        for verdict in (examined.verdicts[name] for name in depending):  # a diagnosis on the wrong numbers is false
+            verdict.findings = [
+                Finding(_UNCOMPARABLE, one.part, name=one.name, own=one.own) for one in verdict.findings
+            ]
         return _lost(examined, depending) | _for_a_marker(examined, depending)
 
 

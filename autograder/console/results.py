@@ -34,9 +34,8 @@ def show_release(course: Course, assignment: Assignment) -> None:
     name = assignment.name
     say(f"Released {name} ({format_points(assignment.max_score)} points) to {short(course.folder('release', name))}.")
     if draws := assignment.pool.draws:
-        say(
-            f"It has {len(draws)} variant(s), from seed {assignment.pool.seed}. {sum(draws)} draw(s) failed, and were skipped."
-        )
+        replaced = f" {sum(draws)} set(s) of numbers failed their trial, and were replaced." if sum(draws) else ""
+        say(f"It has {len(draws)} variant(s), from seed {assignment.pool.seed}.{replaced}")
     handout = course.results(name) / "handout.zip"
     say("The reference solution earns every automatic point. No solution was found in the handout, which holds:")
     for line in contents(handout):

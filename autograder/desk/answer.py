@@ -56,7 +56,7 @@ def screen(desk: Desk, answer: Answer, via: str) -> Json:
         "model": _model_answer(master, position, pictures),
         "work": [cells.shown(cell, originals, {}) for cell in work],
         "own": _own_results(master, position, ran, originals) if slot.role != "test" else OwnResults(),
-        "variant": master.variant.number if desk.assignment.pool.asks_for_id else 0,
+        "variant": master.variant.number if desk.assignment.pool.asks_for_id and slot.role != "test" else 0,
         "values": master.quotes.get(slot.grade_id, {}),
         "rubric": rubric,
         "users": desk.queues.uses_of_items(answer.question),

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 _NO_ID = "my_id does not hold an e-mail address in quotation marks, so it cannot be told which numbers you were given."
 _TWO_IDS = "The notebooks have different addresses in my_id, so it cannot be told which numbers you were given."
 _OTHER_HANDOUT = "This notebook is from another handout, so its numbers may not be those that it is graded on."
-OTHER_NUMBERS = "Some answers have the numbers of another variant than the one that was graded."
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,12 @@ class Naming:
     my_id: str = ""
     number: int = 0
     doubt: str = ""
+
+    def doubts(self, fitting: int) -> list[str]:
+        """Why this may be the wrong variant to grade on. `fitting` is another whose numbers the answers have, or 0."""
+        graded = f"Your address gives variant {self.number}" if self.number else "It was run on variant 1"
+        other_numbers = f"{graded}, but some answers have the numbers of another variant, {fitting}." if fitting else ""
+        return list(filter(None, [self.doubt, other_numbers]))
 
 
 def read_naming(pool: Pool, notebooks: list[list[Placed]], pools_handed_in: list[Pool | None]) -> Naming:

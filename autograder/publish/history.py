@@ -21,7 +21,7 @@ def tables_about(grade: Grade, assignment: Assignment, store: Store) -> list[tup
         [moment(one.when), format_points(one.after) or "blank", one.why or "First published."] for one in person.history
     ]
     return [
-        (["Attempt", "Arrived", "From", "Lateness", "Tests"], attempts),
+        (["Attempt", "Arrived", "From", "Lateness", "Auto"], attempts),
         (["Adjusted", "What"], [[moment(one.when), describe(one, assignment) + whom] for one, whom in made]),
         (["Published", "Score", "Why"], scores),
     ]

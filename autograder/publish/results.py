@@ -48,8 +48,10 @@ def publish(
         absent = {one.person.student: one for one in grades if not one.attempt}
         listed = {row.id: Grade(Person(row.id, full_name=row.name), "missing") for row in matching.missing}
         grades = handed_in + [one for student, one in (listed | absent).items() if student not in store.excluded]
-    problems += odd_ids(handed_in, matching) + write_feedback(folder, store, assignment, grades)
-    files.write(folder / "grades.csv", tables.grades_csv(grades, assignment))
+    about_ids = odd_ids(handed_in, matching)
+    problems += dict.fromkeys(line for lines in about_ids.values() for line in lines)
+    problems += write_feedback(folder, store, assignment, grades)
+    files.write(folder / "grades.csv", tables.grades_csv(grades, assignment, about_ids))
     pairs = look_alikes(store, assignment, handed_in, matching)
     files.write(folder / "similar.csv", tables.similar_csv(pairs, store.people))
     files.write(folder / "report.html", report_html(grades, assignment, problems, pairs))

@@ -11,8 +11,8 @@ from autograder.similar.pairs import Pair
 _COLUMNS = ["student", "name", "status", "auto_score", "manual_score", "score", "max_score", "note"]
 
 
-def grades_csv(grades: list[Grade], assignment: Assignment) -> str:
-    """A row per student and a column per question. Points that are not final are blank."""
+def grades_csv(grades: list[Grade], assignment: Assignment, more_notes: dict[str, list[str]]) -> str:
+    """A row per student and a column per question. Points that are not final are blank. `more_notes` are by id."""
     questions = assignment.questions
     short = [slot.grade_id for slot in questions.values()]
     ambiguous = len(assignment.masters) > 1 or set(short) & set(_COLUMNS)
@@ -21,7 +21,8 @@ def grades_csv(grades: list[Grade], assignment: Assignment) -> str:
         totals = [one.auto_score, one.manual_score, one.score, assignment.max_score]
         each = [mark.score if (mark := one.questions.get(question)) and mark.counts else None for question in questions]
         who = [as_text(one.person.student), as_text(one.person.shown_name), one.status]
-        rows.append([*who, *map(format_points, totals), as_text(" ".join(one.notes)), *map(format_points, each)])
+        notes = one.notes + more_notes.get(one.person.id, [])
+        rows.append([*who, *map(format_points, totals), as_text(" ".join(notes)), *map(format_points, each)])
     return sheet.as_csv(rows)
 
 

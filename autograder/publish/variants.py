@@ -9,23 +9,29 @@ from autograder.lms.matching import Matching
 from autograder.model.grade import Grade
 from autograder.similar.survey import teams_of
 
+_MOST_NAMED = 10
 
-def odd_ids(grades: list[Grade], matching: Matching) -> list[str]:
-    """Ids that are shared outside a team, or are not the student's address on the worksheet. No score depends on this."""
+
+def odd_ids(grades: list[Grade], matching: Matching) -> dict[str, list[str]]:
+    """By student, whether their id is shared outside a team, or is not their address on the worksheet."""
     users: dict[str, list[Grade]] = defaultdict(list)
     for grade in grades:
         if grade.result and grade.result.my_id:
             users[grade.result.my_id].append(grade)
-    lines = []
+    lines: dict[str, list[str]] = defaultdict(list)
     for my_id, sharing in users.items():
         shown, teams = my_id[:100], [teams_of(one, matching) for one in sharing]
-        if len(sharing) > 1 and not set.intersection(*teams):
-            lines.append(f"{'; '.join(one.person.label for one in sharing)} have the same my_id, {shown}.")
+        is_shared = len(sharing) > 1 and not set.intersection(*teams)
+        everyone = "; ".join(one.person.label for one in sharing[:_MOST_NAMED]) + " and others" * (
+            len(sharing) > _MOST_NAMED
+        )
         for one in sharing:
+            found = [f"{everyone} have the same my_id, {shown}."] if is_shared else []
             listed = {address for row in matching.rows.get(one.person.student, []) for address in row.addresses}
             if listed and not _is_among(my_id, listed) and not _is_a_teammates(my_id, one, matching):
-                lines.append(f"{one.person.label} has the my_id {shown}, and {min(listed)} on the worksheet.")
-    return [f"{line} That has changed no score." for line in lines]
+                found.append(f"{one.person.label} has the my_id {shown}, and {min(listed)} on the worksheet.")
+            lines[one.person.id] += [f"{line} That has changed no score." for line in found]
+    return lines
 
 
 def _is_among(my_id: str, addresses: set[str]) -> bool:

@@ -134,7 +134,8 @@ def _set_by_answers(master: Master, until: int) -> set[str]:
 def settle_quotes(masters: list[Master], values: list[Quotes]) -> Quotes:
     """For one notebook in each of its variants: what to write into the one handout.
 
-    A prompt shows the expression where the value differs. A model answer keeps it, and each master gets its own value.
+    Where the value differs, a prompt shows the expression or its comment. A model answer keeps the quote, and each
+    master gets its own value.
     """
     shared: Quotes = {}
     for quote in quotes_in(masters[0]):
@@ -144,7 +145,8 @@ def settle_quotes(masters: list[Master], values: list[Quotes]) -> Quotes:
             shared |= {where: texts[0]} if texts[0] is not None else {}
             continue
         if quote.is_shown:
-            shared[where] = f"`{quote.expression}`"
+            _, has_comment, words = quote.expression.rpartition(" # ")
+            shared[where] = words if has_comment else f"`{quote.expression}`"
         for master, text in zip(masters, texts, strict=True):
             master.quotes.setdefault(quote.grade_id, {})[quote.expression] = text or ""
     return shared

@@ -102,9 +102,13 @@ class SlipRuns:
             if not shows and (error := _first_error(outcomes, reports)):
                 self.problems.append(f"The slip “{edit.label}” of {test} does not run: {error}")
         shown = {slip["name"] for slips in key["slips"] for slip in slips}
+        is_drawn = self._master.variant.number > 0
+        advice = (
+            "The variant can still be used." if is_drawn else "Change the data, or give that Part a smaller tolerance."
+        )
         self.remarks += [
             f"The slip “{name}” of {test} cannot be told from the right answer, so it earns full marks and is never "
-            "named. Change the data, or give that Part a smaller tolerance."
+            f"named. {advice}"
             for name in dict.fromkeys(listed)
             if name not in shown
         ]

@@ -105,7 +105,11 @@ def test_the_numbers_and_the_conclusions_vary(graded):
 
 def test_the_one_handout_quotes_no_variants_value(graded):
     text = json.dumps(handout(graded.root, "homework5"))
-    assert "at most `100 * promised_fpr`%" in text and "labelled only 201 e-mails" in text and "{python}" not in text
+    assert (
+        "at most the promised share of real mail" in text
+        and "labelled only 201 e-mails" in text
+        and "{python}" not in text
+    )
 
 
 def test_each_is_graded_on_their_own_variant(graded):
@@ -116,7 +120,13 @@ def test_each_is_graded_on_their_own_variant(graded):
 
 def test_another_variants_numbers_wait_for_a_person(graded):
     assert waiting(graded, "borrowed") == {"q3c", "q4a", "q4b"}
-    assert graded["borrowed"]["score"] == "" and "another variant" in graded["borrowed"]["note"]
+    assert (
+        graded["borrowed"]["score"] == ""
+        and "variant 1, but some answers have the numbers of another variant, 2" in graded["borrowed"]["note"]
+    )
+    assert "may not be the ones that you used" in graded.page("borrowed") and "never uses" not in graded.page(
+        "borrowed"
+    )
 
 
 def test_with_no_id_only_the_doubtful_points_wait(graded):
@@ -210,7 +220,8 @@ def test_odd_ids_are_reported_and_cost_nothing(spread_class):
     assert shared.startswith("Student 3 (3); 7 have the same my_id") and unlisted.startswith(
         "Student 6 (6) has the my_id"
     )
-    assert "my_id" not in (spread_class.results / "students/6.html").read_text("utf-8") + spread_class["6"]["note"]
+    assert "my_id" not in (spread_class.results / "students/6.html").read_text("utf-8")
+    assert (spread_class["6"]["note"], spread_class["6"]["score"]) == (unlisted, "4")
 
 
 def test_the_report_compares_the_variants(spread_class):
@@ -288,6 +299,14 @@ def test_a_source_that_no_draw_suits_is_refused(spread, monkeypatch):
     ):
         release(spread, 2)
     assert handout(spread, "spread") == before
+
+
+def test_a_prompt_shows_the_expression_for_a_value_that_varies(spread):
+    change_source(
+        spread, "{python} len(waits)` times", "{python} len(waits)` times, the first being `{python} waits[0]`,"
+    )
+    release(spread)
+    assert "the 6 times, the first being `waits[0]`," in json.dumps(handout(spread, "spread"))
 
 
 def test_a_source_that_draws_nothing_is_refused(quiz):
