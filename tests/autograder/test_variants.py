@@ -101,6 +101,13 @@ def test_the_numbers_and_the_conclusions_vary(graded):
     for name in ["n_spam", "vendor_sensitivity", "spam_caught", "in_sample_auc", "fold_aucs", "test_accuracy"]:
         assert one[name] != two[name]
     assert (one["auc_a"] > one["auc_b"]) != (two["auc_a"] > two["auc_b"])
+    assert is_mostly_spam(one) != is_mostly_spam(two)
+
+
+def is_mostly_spam(values):
+    """The accuracy lies nearer to the rate of the vendor's larger class."""
+    gaps = [abs(values["vendor_accuracy"] - values[f"vendor_{rate}"]) for rate in ("sensitivity", "specificity")]
+    return gaps[0] < gaps[1]
 
 
 def test_the_one_handout_quotes_no_variants_value(graded):
