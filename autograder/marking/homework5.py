@@ -198,7 +198,11 @@ QUESTIONS["q3c"] = Question(
         Edit("is_flagged[is_spam]", "(~is_flagged)[~is_spam]", "other class", reread=RATES),
         Edit("is_flagged[is_spam]", "(is_flagged & is_spam)", "grand total", reread=RATES),
     ],
-    methods=[Method("promised_fpr", "promised_fpr - 1e-12", "one minus the specificity")],
+    methods=[
+        Method("promised_fpr", "promised_fpr - 1e-12", "one minus the specificity"),
+        # Another library's probabilities may need a slightly higher threshold, so there must be some to spare.
+        Method("candidate_thresholds", "candidate_thresholds[:-4]", "room above the threshold"),
+    ],
     reread="Lesson 2, “Choosing a threshold”",
 )
 

@@ -35,7 +35,13 @@ from autograder.desk.state import Desk
 from autograder.errors import AutograderError
 from autograder.grade_class import Wanted
 from autograder.lms.sheet import as_csv
+from autograder.model.assignment import Assignment
+from autograder.model.pool import Pool
 from autograder.publish import markup
+from autograder.release.masters import draft_master
+from autograder.release.reference import ReferenceRun
+from autograder.sandbox.limits import Limits
+from autograder.sandbox.runner import Runner
 from autograder.store.folder import load_assignment
 
 REFERENCE = reference_answers()
@@ -108,6 +114,17 @@ def is_mostly_spam(values):
     """The accuracy lies nearer to the rate of the vendor's larger class."""
     gaps = [abs(values["vendor_accuracy"] - values[f"vendor_{rate}"]) for rate in ("sensitivity", "specificity")]
     return gaps[0] < gaps[1]
+
+
+def test_a_threshold_with_no_candidate_to_spare_is_a_knifes_edge(homework):
+    source = homework / "source/homework5/homework5.ipynb"
+    source.write_text(source.read_text("utf-8").replace("np.arange(1, 100)", "np.arange(1, 90)"), "utf-8")
+    course = Course(homework)
+    draft = draft_master(course, "homework5", source, Pool())
+    with Runner(course, "homework5", Limits(), "off") as runner:
+        reference = ReferenceRun(course, Assignment("homework5", "", [draft.master]), runner)
+        assert reference.check() == []
+        assert reference.knife_edges() == ["The right method “room above the threshold” loses points on q3c."]
 
 
 def test_the_one_handout_quotes_no_variants_value(graded):
