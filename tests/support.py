@@ -52,6 +52,17 @@ def stock(course, *arguments):
     assert done.returncode == 0, done.stderr
 
 
+def autograde_with_stock(course, name, students):
+    """Have nbgrader itself grade these students afresh. The others' submissions are deleted, to save time."""
+    for folder in (course / "submitted").iterdir():
+        if folder.name not in students:
+            shutil.rmtree(folder)
+    with Course(course).gradebook() as gradebook:
+        for student in students:
+            gradebook.remove_submission(name, student)
+    stock(course, "autograde", name, "--force")
+
+
 def write_files(folder, files):
     """A dictionary is a notebook, and is written as JSON."""
     for name, content in files.items():

@@ -85,7 +85,7 @@ def filled_in(released: Json, answers: dict[str, str]) -> Json:
 
 @dataclass(frozen=True)
 class Student:
-    """A simulated student. `met` are the positions of the marking items that each written answer meets."""
+    """A simulated student. `met` are the positions of the rubric items that each written answer meets."""
 
     id: str
     name: str

@@ -85,7 +85,7 @@ class Diagnoser:
             if is_lost and code and test in self._master.replays and len(code) <= _LONGEST_ANSWER:
                 prompt = ["", *(one.source for one in stretch if one.kind == "markdown" and one.is_given)][-1]
                 reference = "\n".join(answers_to(self._master, test).values())
-                answer = WrongAnswer(code, reference, self._known(test) - self._libraries, prompt)
+                answer = WrongAnswer(code, reference, self._givens(test), prompt)
                 can_run = not any(one.stopped for one in outcomes[start : index + 1])
                 before = self._lines_needed(test, code, cells[:start])
                 yield _Case(test, verdicts[test], code, reference, prompt, answer, before, can_run)
@@ -94,6 +94,9 @@ class Diagnoser:
     def _known(self, test: str) -> set[str]:
         kept = self._master.kept_before(self._master.replays[test].first)
         return {name for name, one in kept.items() if one.pickle}
+
+    def _givens(self, test: str) -> set[str]:
+        return self._known(test) - self._libraries
 
     def _lines_needed(self, test: str, code: str, earlier: list[Placed]) -> str:
         """Their imports, helpers and added columns. The reference's values stand in for everything else."""
@@ -112,7 +115,7 @@ class Diagnoser:
         if case.leftover:
             case.verdict.findings = [Finding(case.leftover), *(one for one in findings if one.text != NOT_SET)]
             return
-        givens = self._known(case.test) - self._libraries - self._made_another_way(case.code, case.reference)
+        givens = self._givens(case.test) - self._made_another_way(case.code, case.reference)
         clue = clues.unused(case.code, case.reference, case.prompt, givens)
         clue = clue or clues.unused_column(case.code, case.reference, self._given_code)
         improved = [self._improved(case, finding, mended.get(finding.name, ""), clue) for finding in findings]

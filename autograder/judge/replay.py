@@ -22,6 +22,11 @@ def answers_to(master: Master, test: str) -> dict[int, str]:
     }
 
 
+def still_applies(edit: Edit, master: Master, test: str) -> bool:
+    """Whether the reference's answer has the text that an edit replaces."""
+    return any(edit.old in answer for answer in answers_to(master, test).values())
+
+
 def replay_steps(master: Master, test: str, values: Mapping[Earlier, Any], edit: Edit | None = None) -> list[Step]:
     """Each of `values` takes over from the line that makes it. The last step is the test."""
     replay, end = master.replays[test], master.position_of(test)

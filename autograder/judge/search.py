@@ -37,7 +37,7 @@ class Search:
     _mended: dict[str, str] = field(default_factory=dict)
 
     def steps(self, first: int) -> list[Step]:
-        """None, if there is nothing to try."""
+        """Empty, if there is nothing to try."""
         self._first = first
         if not (self.changes or self.probes):
             return []

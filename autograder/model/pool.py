@@ -56,7 +56,7 @@ def draws_a_variant(source: str) -> bool:
 
 def with_variant_fixed(source: str, variant: Draw) -> str:
     """A cell that gets this variant whatever `my_id` holds, so that a run and its key always agree."""
-    return _CALL.sub(rf"\1Variant{tuple(variant)}", source) if "variant(" in source else source
+    return _CALL.sub(rf"\1Variant{tuple(variant)}", source) if draws_a_variant(source) else source
 
 
 def pool_in(sources: Iterable[str]) -> Pool | None:

@@ -22,9 +22,9 @@ def odd_ids(grades: list[Grade], matching: Matching) -> dict[str, list[str]]:
     for my_id, sharing in users.items():
         shown, teams = my_id[:100], [teams_of(one, matching) for one in sharing]
         is_shared = len(sharing) > 1 and not set.intersection(*teams)
-        everyone = "; ".join(one.person.label for one in sharing[:_MOST_NAMED]) + " and others" * (
-            len(sharing) > _MOST_NAMED
-        )
+        everyone = "; ".join(one.person.label for one in sharing[:_MOST_NAMED])
+        if len(sharing) > _MOST_NAMED:
+            everyone += " and others"
         for one in sharing:
             found = [f"{everyone} have the same my_id, {shown}."] if is_shared else []
             listed = {address for row in matching.rows.get(one.person.student, []) for address in row.addresses}

@@ -6,7 +6,7 @@ from autograder.errors import AutograderError
 from autograder.judge.key import NO_VALUE, parts_of, value_for
 from autograder.judge.marking_file import Part, Question
 from autograder.judge.notebook import reports_in
-from autograder.judge.replay import answers_to, replay_steps
+from autograder.judge.replay import replay_steps, still_applies
 from autograder.model.assignment import Master
 from autograder.sandbox.runner import Runner
 from classeval.checks.compare import plain
@@ -16,7 +16,7 @@ def knife_edges(master: Master, marking: dict[str, Question], runner: Runner) ->
     """A sentence for each of the marking file's methods that does not give the key. The values must have been kept."""
     methods = [(test, method) for test in master.replays for method in marking.get(test, Question()).methods]
     for test, method in methods:
-        if not any(method.old in answer for answer in answers_to(master, test).values()):
+        if not still_applies(method, master, test):
             raise AutograderError(
                 f"The method “{method.label}” of {test} no longer applies: its solution does not have the text {method.old!r}."
             )

@@ -8,7 +8,7 @@ from autograder.judge import probes
 from autograder.judge.key import Reports, parts_of, slips_of, unlike_right, value_for
 from autograder.judge.marking_file import Edit, Part, Question
 from autograder.judge.notebook import reports_in
-from autograder.judge.replay import answers_to, replay_steps
+from autograder.judge.replay import answers_to, replay_steps, still_applies
 from autograder.model.assignment import Json, Master
 from autograder.sandbox.runner import Runner, cores
 from autograder.sandbox.steps import Outcome, Step
@@ -32,7 +32,7 @@ class SlipRuns:
             f"The slip “{edit.label}” of {test} no longer applies: its solution does not have the text {edit.old!r}."
             for test, question in self._questions.items()
             for edit in question.slips
-            if not any(edit.old in answer for answer in answers_to(self._master, test).values())
+            if not still_applies(edit, self._master, test)
         ]
         if self.problems:
             return

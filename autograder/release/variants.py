@@ -30,7 +30,7 @@ class Wanted:
 
 @dataclass(frozen=True)
 class Plan:
-    """The pool to try. If it `may_redraw`, each draw is only the first to be tried."""
+    """The pool to try. If it `may_redraw`, each variant gets its first good draw, in place of the pool's."""
 
     pool: Pool
     may_redraw: bool = False

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import after, before, code, edited, grade, markdown, stock, stripped, write_files
+from support import after, autograde_with_stock, before, code, edited, grade, markdown, stripped, write_files
 
 from autograder.course import Course
 from autograder.demo.right import WITH_PANDAS, WITH_SKLEARN
@@ -229,13 +229,7 @@ def test_each_section_to_reread_exists(graded):
 def test_plain_nbgrader_gives_the_same_scores(graded, tmp_path):
     course = shutil.copytree(graded.root, tmp_path / "course")
     students = ["pandas", "slips-reference"]
-    for folder in (course / "submitted").iterdir():
-        if folder.name not in students:
-            shutil.rmtree(folder)
-    with Course(course).gradebook() as gradebook:
-        for student in students:
-            gradebook.remove_submission("homework5", student)
-    stock(course, "autograde", "homework5", "--force")
+    autograde_with_stock(course, "homework5", students)
     with Course(course).gradebook() as gradebook:
         for student in students:
             theirs = {

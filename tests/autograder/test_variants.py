@@ -10,6 +10,7 @@ import pytest
 from recipes import blocks, cells_of, with_changes
 from support import (
     after,
+    autograde_with_stock,
     autograder,
     code,
     edited,
@@ -260,15 +261,9 @@ def test_the_report_compares_the_variants(spread_class):
 def test_plain_nbgrader_hands_out_and_grades_the_same(spread_class, tmp_path):
     root = shutil.copytree(spread_class.root, tmp_path / "course")
     students = ["4", "9"]
-    for folder in (root / "submitted").iterdir():
-        if folder.name not in students:
-            shutil.rmtree(folder)
     stock(root, "generate_assignment", "spread", "--force")
     assert handout(root, "spread")["cells"] == handout(spread_class.root, "spread")["cells"]
-    with Course(root).gradebook() as gradebook:
-        for student in students:
-            gradebook.remove_submission("spread", student)
-    stock(root, "autograde", "spread", "--force")
+    autograde_with_stock(root, "spread", students)
     with Course(root).gradebook() as gradebook:
         scores = [gradebook.find_grade("q1", "spread", "spread", student).auto_score for student in students]
     assert scores == [float(spread_class[student]["auto_score"]) for student in students] == [4, 1]
