@@ -3,6 +3,7 @@
 import difflib
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -51,9 +52,10 @@ class Design:
 
     def code(self, data: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Which rows of another table can be scored, and their matrix."""
-        variables = _select(data, list(self.variables))
+        kinds = self.variables.dtypes.to_dict()
+        variables = _select(data, list(kinds))
         usable = ~variables.isna().to_numpy(dtype=bool).any(axis=1)
-        for name in self.variables.columns[[dtype == "category" for dtype in self.variables.dtypes]]:
+        for name in (name for name, kind in kinds.items() if kind == "category"):
             unseen = usable & ~variables[name].astype(object).isin(self.variables[name].unique().tolist()).to_numpy(
                 dtype=bool
             )
@@ -63,8 +65,8 @@ class Design:
                 usable &= ~unseen
         if not usable.any():
             return usable, np.empty((0, len(self.names)))
-        variables = _plain(variables[usable])
-        for name, before, now in zip(variables, self.variables.dtypes, variables.dtypes, strict=True):
+        variables = _plain(rows_of(variables, usable))
+        for (name, before), now in zip(kinds.items(), variables.dtypes, strict=True):
             if now == "category" and before != "category":
                 raise ClassevalError(f"{name} held numbers when the model was fitted, but here it holds text.")
         if not self.spec:
@@ -80,8 +82,9 @@ def build_design(formula: str, data: pd.DataFrame, event: Hashable | None) -> De
         raise ClassevalError('The first argument must be a formula, such as "RainTomorrow ~ Sunshine".')
     left, right = formula.split("~")
     outcome = left.strip().strip("`")
-    labels = _select(data, [outcome])[outcome]
-    others = [name for name in data.columns if name != outcome]
+    (position,) = _positions(data, [outcome])
+    labels = data.iloc[:, position]
+    others = [name for name in data.columns.tolist() if name != outcome]
     summed = _summed_columns(right, others)
     terms = _terms(formula, others) if summed is None else None
     named = _columns_named(terms, data.columns) if summed is None else summed
@@ -91,12 +94,12 @@ def build_design(formula: str, data: pd.DataFrame, event: Hashable | None) -> De
     complete = ~variables.isna().to_numpy(dtype=bool).any(axis=1) & labels.notna().to_numpy()
     if not complete.any():
         raise ClassevalError("No row is complete: each lacks a value that the formula needs. See data.isna().sum().")
-    is_event = as_events(labels[complete], event, name=outcome)
+    is_event = as_events(rows_of(labels, complete), event, name=outcome)
     if is_event.all() or not is_event.any():
         raise ClassevalError(
             f"{outcome} is {labels[complete].tolist()[0]!r} in every complete row; a model needs both."
         )
-    variables = _plain(variables[complete])
+    variables = _plain(rows_of(variables, complete))
     if summed is not None and all(dtype.kind in "fiub" for dtype in variables.dtypes):
         names, spec, matrix = ["Intercept", *named], None, _as_they_are(variables)
     else:
@@ -146,18 +149,29 @@ def _columns_named(terms: Any, columns: pd.Index) -> list[str]:
 
 
 def _select(data: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    return data.take(_positions(data, names), axis=1).reset_index(drop=True)  # by position is far quicker than by name
+
+
+def _positions(data: pd.DataFrame, names: list[str]) -> list[int]:
     if not isinstance(data, pd.DataFrame):
         raise ClassevalError(f"data must be a pandas DataFrame, not {wrong_kind(data)}")
+    places = defaultdict(list)
+    for position, column in enumerate(data.columns.tolist()):
+        places[column].append(position)
     for name in names:
-        if name not in data.columns:
-            close = difflib.get_close_matches(name, [str(column) for column in data.columns], n=1)
+        if name not in places:
+            close = difflib.get_close_matches(name, list(map(str, places)), n=1)
             raise ClassevalError(
                 f"The data has no column {name!r}." + (f" Did you mean {close[0]!r}?" if close else "")
             )
-    selected = data[names].reset_index(drop=True)
-    if selected.columns.has_duplicates:
-        raise ClassevalError(f"The data has two columns called {selected.columns[selected.columns.duplicated()][0]!r}.")
-    return selected
+        if len(places[name]) > 1:
+            raise ClassevalError(f"The data has two columns called {name!r}.")
+    return [places[name][0] for name in names]
+
+
+def rows_of(table: Any, chosen: np.ndarray) -> Any:
+    """Usually all of them, which needs no copy."""
+    return table if chosen.all() else table[chosen]
 
 
 def _plain(variables: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from classeval.design import Design, build_design
+from classeval.design import Design, build_design, rows_of
 from classeval.errors import ClassevalError, warn
 from classeval.views import Viewable
 
@@ -26,7 +26,7 @@ class LinearClassifier(Viewable):
     def augment(self, data: pd.DataFrame) -> pd.DataFrame:
         """The rows of `data` that the model can score, with their index and a new "probability" column."""
         usable, matrix = self.design.code(data)
-        return data[usable].assign(probability=probabilities(matrix, self.coefficients.to_numpy()))
+        return rows_of(data, usable).assign(probability=probabilities(matrix, self.coefficients.to_numpy()))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,7 +12,7 @@ from autograder.judge.brief import values_in_brief
 from autograder.judge.notebook import judge_tests, outputs_of_tests, reports_in
 from autograder.judge.second_try import cells_needed
 from autograder.model.assignment import Json, Master
-from autograder.model.placed import Placed
+from autograder.model.placed import Placed, questions_of
 from autograder.model.verdict import Verdict
 from autograder.sandbox.runner import Runner
 from autograder.sandbox.steps import Outcome, Step, steps_of
@@ -105,23 +105,25 @@ def _second_try(first: Examined, needed: set[int]) -> list[Step]:
     """A step for each cell, up to the last that is needed. The others, and any that had to be stopped, are blank."""
     steps = _steps(first.cells, first.master, overrule=False)[: max(needed) + 1]
     left_out = {position: outcome for position, outcome in enumerate(first.outcomes) if position not in needed}
+    seen = {position for test, cells in questions_of(first.cells) if test in first.to_try_again for position in cells}
 
     def again(position: int, step: Step) -> Step:
         runs = position in needed and not first.outcomes[position].stopped
-        # A test that is left out has not failed, so it must not bring in a stand-in.
-        return replace(step if runs else Step(""), stand_ins=lambda outcomes: step.stand_ins(outcomes | left_out))
+        return replace(
+            step if runs else Step(""),
+            is_seen=position in seen,
+            # A test that is left out has not failed, so it must not bring in a stand-in.
+            stand_ins=lambda outcomes: step.stand_ins(outcomes | left_out),
+        )
 
     return [again(position, step) for position, step in enumerate(steps)]
 
 
 def _keep_the_better(first: Examined, second: Examined) -> None:
     """Where the second try earns more, the notebook shows that question's cells as they ran then."""
-    start = 0
-    for index, cell in enumerate(second.cells):
-        if cell.is_test and cell.slot:
-            test, verdict = cell.slot.grade_id, second.verdicts[cell.slot.grade_id]
-            was_run = not first.outcomes[index].stopped
-            if test in first.to_try_again and was_run and (verdict.score or 0) > (first.verdicts[test].score or 0):
-                first.verdicts[test], first.reports[test] = verdict, second.reports[test]
-                first.outcomes[start : index + 1] = second.outcomes[start : index + 1]
-            start = index + 1
+    for test, positions in questions_of(second.cells):
+        verdict, was_run = second.verdicts[test], not first.outcomes[positions[-1]].stopped
+        if test in first.to_try_again and was_run and (verdict.score or 0) > (first.verdicts[test].score or 0):
+            first.verdicts[test], first.reports[test] = verdict, second.reports[test]
+            for position in positions:
+                first.outcomes[position] = second.outcomes[position]

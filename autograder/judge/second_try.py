@@ -3,7 +3,7 @@
 import re
 
 from autograder import pycode
-from autograder.model.placed import Placed
+from autograder.model.placed import Placed, questions_of
 
 _HAS_UNSEEN_EFFECTS = re.compile(
     r"(?m)^\s*[%!]|import +\*|\b(global|globals|locals|vars|exec|eval|open|random|seed)\b"
@@ -14,26 +14,31 @@ _DRAWING = {"plt", "sns"}  # drawing one figure changes no other
 
 def cells_needed(cells: list[Placed], tests: set[str]) -> set[int]:
     """Their positions. A question's cells, from the test before it to its own, run together or not at all."""
-    ends = [position + 1 for position, cell in enumerate(cells) if cell.is_test]
     needed: set[int] = set()
-    mentioned: set[str] = set()
-    for start, end in reversed(list(zip([0, *ends], ends, strict=False))):
-        code = {position: cells[position] for position in range(start, end) if cells[position].kind == "code"}
-        test = cells[end - 1].slot
-        is_wanted = test is not None and test.grade_id in tests
-        if not is_wanted and not needed:  # nothing below it is wanted
+    read_later: set[str] = set()
+    for test, positions in reversed(questions_of(cells)):
+        code = {position: cells[position] for position in positions if cells[position].kind == "code"}
+        if test not in tests and not needed:  # nothing below it is wanted
             continue
-        if not is_wanted and not any(_may_matter(cell, mentioned) for cell in code.values()):
+        if test not in tests and not any(_may_matter(cell, read_later) for cell in code.values()):
             code = {position: cell for position, cell in code.items() if cell.is_given and not cell.is_test}
         needed |= code.keys()
-        mentioned = mentioned.union(*(pycode.words(cell.source) for cell in code.values()))
+        read_later = read_later.union(*map(_may_read, code.values()))
     return needed
 
 
-def _may_matter(cell: Placed, mentioned: set[str]) -> bool:
+def _may_read(cell: Placed) -> set[str]:
+    """A formula, a query and a judged test name variables in strings, or as keywords."""
+    if cell.is_test:
+        return pycode.words(cell.source)
+    strings = [text for statement in pycode.statements(cell.source) or () for text in pycode.strings_in(statement)]
+    return pycode.inputs_of(cell.source) | pycode.words(" ".join(strings))
+
+
+def _may_matter(cell: Placed, read_later: set[str]) -> bool:
     if cell.is_given and not cell.is_test:
         return False
     if pycode.statements(cell.source) is None or _HAS_UNSEEN_EFFECTS.search(cell.source):
         return True
     changed = (pycode.changes_of(cell.source) - _DRAWING) | pycode.imported_names(cell.source)
-    return not cell.is_test and not changed.isdisjoint(mentioned)
+    return not cell.is_test and not changed.isdisjoint(read_later)

@@ -31,7 +31,9 @@ class Placed:
     def is_given(self) -> bool:
         """Whether this is the instructor's cell, with nothing of the student's in it."""
         slot = self.slot
-        return slot is not None and not slot.is_answer and squeezed(self.source) == squeezed(slot.cell["source"])
+        if slot is None or slot.is_answer:
+            return False
+        return self.source == slot.cell["source"] or squeezed(self.source) == squeezed(slot.cell["source"])
 
     @property
     def is_own_code(self) -> bool:
@@ -47,6 +49,16 @@ class Placed:
             and self.slot.is_answer
             and _as_stub(self.source) in ("", _as_stub(self.slot.released))
         )
+
+
+def questions_of(cells: list[Placed]) -> list[tuple[str, range]]:
+    """Each test's nbgrader id, with the positions of its question's cells: from after the test before, to its own."""
+    questions, start = [], 0
+    for end, cell in enumerate(cells, 1):
+        if cell.is_test and cell.slot:
+            questions.append((cell.slot.grade_id, range(start, end)))
+            start = end
+    return questions
 
 
 def _as_stub(source: str) -> str:

@@ -29,6 +29,8 @@ _SETTINGS = {
     "ARROW_DEFAULT_MEMORY_POOL": "system",
     "MALLOC_MMAP_THRESHOLD_": str(32 * MB),  # reuse freed memory: fresh pages are slow to touch after a fork
     "MALLOC_TRIM_THRESHOLD_": str(64 * MB),
+    "MALLOC_TOP_PAD_": str(16 * MB),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # large pages are quicker to fork, to touch and to give back
     "JOBLIB_MULTIPROCESSING": "0",
     "PIP_NO_INDEX": "1",
     "PIP_DRY_RUN": "1",

@@ -9,6 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -169,14 +170,14 @@ class Runner:
         self.start()
         limits = self._own_limits()
         limits.submission_seconds *= max(1, len(replays))
-        (outcomes,) = self._run([[step for steps in replays for step in steps]], {}, "", limits)
+        (outcomes,) = self._run([_unseen(step for steps in replays for step in steps)], {}, "", limits)
         in_order = iter(outcomes)
         return [list(islice(in_order, len(steps))) for steps in replays]
 
     def try_out(self, steps: list[Step], own_files: dict[str, bytes]) -> list[Outcome]:
         """Run variations of a student's code, any of which may never end."""
         limits = Limits(**self.limits.values() | {"cell_seconds": min(self.limits.cell_seconds, _SECONDS_FOR_A_TRY)})
-        (outcomes,) = self._run([steps], own_files, "", limits)
+        (outcomes,) = self._run([_unseen(steps)], own_files, "", limits)
         return outcomes
 
     def _own_limits(self) -> Limits:
@@ -236,6 +237,10 @@ class Runner:
         finally:
             for path in (scratch, saved):
                 shutil.rmtree(path, ignore_errors=True)
+
+
+def _unseen(steps: Iterable[Step]) -> list[Step]:
+    return [replace(step, is_seen=False) for step in steps]
 
 
 def runner_for_students(

@@ -10,6 +10,7 @@ import os
 import platform
 import resource
 import signal
+import stat
 import struct
 from contextlib import suppress
 from functools import cache
@@ -66,6 +67,12 @@ def adopt_orphans() -> None:
     _libc().prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
+def drop_freed_memory() -> None:
+    """Give it back to the kernel, or every fork would copy each page of it before using it again."""
+    with suppress(AttributeError):  # only glibc has this
+        _libc().malloc_trim(0)
+
+
 def die_with_parent() -> None:
     """Have the kernel kill this process when its parent ends."""
     _libc().prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
@@ -115,7 +122,7 @@ def _restrict_files(scratch: str, readable: list[str], listable: list[str], vers
     for path, access in [*grants, (os.devnull, _READ | _WRITE | _TRUNCATE), (scratch, everything)]:
         with suppress(FileNotFoundError, PermissionError):
             descriptor = os.open(path, os.O_PATH)
-            allowed = access & everything & (-1 if Path(path).is_dir() else ~_LIST)
+            allowed = access & everything & (-1 if stat.S_ISDIR(os.fstat(descriptor).st_mode) else ~_LIST)
             _check(_libc().syscall(_ADD_RULE, ruleset, 1, struct.pack("=Qi", allowed, descriptor), 0))
             os.close(descriptor)
     _check(_libc().syscall(_RESTRICT_SELF, ruleset, 0))

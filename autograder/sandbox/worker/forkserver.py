@@ -82,6 +82,7 @@ def _warm_shell(libraries: list[str]) -> Shell:
     gc.freeze()  # so that collecting garbage in a worker does not copy every shared page
     gc.set_threshold(20_000)
     gc.enable()
+    confine.drop_freed_memory()
     return shell
 
 

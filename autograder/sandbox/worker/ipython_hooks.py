@@ -1,15 +1,26 @@
 """IPython with no terminal, kernel or screen. These overrides lean on its insides, so tests/test_hooks.py watches them."""
 
+import re
 import sys
 from typing import Any, Self
 
 from IPython.core.compilerop import CachingCompiler
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from autograder.sandbox.worker.outputs import REPORT_TYPE, Outputs, cell_file
+
+_MAY_BE_SPECIAL = re.compile(r"(^|=)\s*[%!,;/\\]|\?")  # in one line
+
+
+class Transformer(TransformerManager):
+    """Turns magics into Python. Looking for them token by token is slow, and most cells plainly have none."""
+
+    def do_token_transforms(self, lines: list[str]) -> list[str]:
+        return list(super().do_token_transforms(lines)) if any(map(_MAY_BE_SPECIAL.search, lines)) else lines
 
 
 class _Publisher(DisplayPublisher):
@@ -56,9 +67,11 @@ class HeadlessShell(InteractiveShell):
     def create(cls) -> Self:
         """The process's one shell."""
         config = Config({"HistoryManager": {"enabled": False}})
-        return cls.instance(
+        shell = cls.instance(
             config=config, display_pub_class=_Publisher, displayhook_class=_Hook, compiler_class=_Compiler
         )
+        shell.input_transformer_manager = Transformer()
+        return shell
 
     def init_virtualenv(self) -> None:
         pass

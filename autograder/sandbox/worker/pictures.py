@@ -3,12 +3,15 @@
 import io
 from typing import Any
 
+import matplotlib
+import numpy as np
 from matplotlib.figure import Figure
-from PIL import Image, ImageChops
+from matplotlib.transforms import Bbox
+from PIL import Image
 
 _MARGIN = 0.3  # of the figure's size, on each side, for legends and labels that stick out
 _DPI = 80
-_LONGEST_SIDE = 1600  # pixels
+_LONGEST_SIDE, _BORDER = 1600, 6  # pixels
 
 
 def install(shell: Any) -> None:
@@ -23,16 +26,28 @@ def as_png(figure: Figure) -> bytes | None:
     """The figure with a wide margin, trimmed to what was drawn."""
     if not figure.axes and not figure.lines:
         return None
+    pixels = _drawn(figure)
+    is_ink = pixels != pixels[0, 0]
+    trimmed = pixels[_span(is_ink.any(axis=1)), _span(is_ink.any(axis=0))]
+    picture = Image.frombytes("RGBA", trimmed.shape[::-1], trimmed.tobytes()).convert("RGB")
+    png = io.BytesIO()
+    picture.save(png, "png", compress_level=2)
+    return png.getvalue()
+
+
+def _drawn(figure: Figure) -> np.ndarray:
+    """One number for each pixel."""
     frame = figure.bbox_inches.expanded(1 + 2 * _MARGIN, 1 + 2 * _MARGIN)
-    drawn = io.BytesIO()
-    figure.savefig(
-        drawn, format="tiff", dpi=min(_DPI, _LONGEST_SIDE / max(frame.size)), bbox_inches=frame, transparent=False
-    )
-    picture = Image.open(drawn).convert("RGB")
-    background = Image.new("RGB", picture.size, picture.getpixel((0, 0)))
-    left, top, right, bottom = ImageChops.difference(picture, background).getbbox() or (0, 0, 1, 1)
-    trimmed = io.BytesIO()
-    picture.crop(
-        (max(0, left - 6), max(0, top - 6), min(picture.width, right + 6), min(picture.height, bottom + 6))
-    ).save(trimmed, "png", compress_level=3)
-    return trimmed.getvalue()
+    dpi = min(_DPI, _LONGEST_SIDE / max(frame.size))
+    width, height = np.ceil(frame.size * dpi).astype(int)
+    # matplotlib drops any part of a pixel, so half of one more settles the size of what it writes.
+    frame = Bbox.from_bounds(frame.x0, frame.y0, (width + 0.5) / dpi, (height + 0.5) / dpi)
+    raw = io.BytesIO()
+    with matplotlib.rc_context({"text.hinting": "no_hinting"}):  # fitting letters to the grid is slow
+        figure.savefig(raw, format="rgba", dpi=dpi, bbox_inches=frame, transparent=False)
+    return np.frombuffer(raw.getbuffer(), np.uint32).reshape(height, width)
+
+
+def _span(has_ink: np.ndarray) -> slice:
+    first, end = has_ink.argmax(), len(has_ink) - has_ink[::-1].argmax()
+    return slice(max(0, first - _BORDER), end + _BORDER)

@@ -1,5 +1,6 @@
 """An IPython shell that collects a cell's outputs in notebook form, with no kernel and no sockets."""
 
+import ast
 import builtins
 import dis
 import io
@@ -9,12 +10,11 @@ from collections.abc import Collection
 from types import CodeType
 from typing import Any, Self
 
-from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 
 from autograder.sandbox.worker import habits, keeping, setbacks
-from autograder.sandbox.worker.ipython_hooks import HeadlessShell
+from autograder.sandbox.worker.ipython_hooks import HeadlessShell, Transformer
 from autograder.sandbox.worker.outputs import TEST_FAILED, Outputs, cell_of, message_of
 from autograder.sandbox.worker.testing import Complaint, EndMarker, OwnImports, as_score
 
@@ -59,15 +59,20 @@ class Shell(HeadlessShell):
     def create(cls) -> Self:
         shell = super().create()
         shell._students_cells, shell._skipped_names = set(), set()
-        shell.ast_transformers.append(setbacks.NoticeDenials())
         vars(builtins)[setbacks.NOTICE] = shell._notice_denial
         return shell
 
     def transform_cell(self, raw_cell: str) -> str:
         self.transformed = (
-            TransformerManager().transform_cell(raw_cell) if self.complaint else super().transform_cell(raw_cell)
+            Transformer().transform_cell(raw_cell) if self.complaint else super().transform_cell(raw_cell)
         )
         return self.transformed
+
+    def transform_ast(self, node: ast.Module) -> ast.Module:
+        node = super().transform_ast(node)
+        if "except" in self.transformed:
+            node = ast.fix_missing_locations(setbacks.NoticeDenials().visit(node))
+        return node
 
     def system(self, command: str) -> None:
         """IPython's `!command`."""
@@ -112,12 +117,15 @@ class Shell(HeadlessShell):
         return False
 
     def start_over(self, kept: dict[str, str], own: dict[str, Any]) -> None:
-        """Forget every variable but these kept ones, to replay part of the reference. Nobody will see its pictures."""
+        """Forget every variable but these kept ones, to replay part of the reference."""
         self._first_variables = self._first_variables or dict(self.user_ns)
         self.user_ns.clear()
         self.user_ns.update(self._first_variables | {name: keeping.unpack(value) for name, value in kept.items()})
         self.user_ns[keeping.OWN_VALUES] = keeping.OwnValues(self.user_ns, own)
-        self.display_formatter.formatters["image/png"].enabled = False
+
+    def show_values(self, is_wanted: bool) -> None:
+        """Whether figures are drawn and tables laid out, which is much of the work of a cell that shows one."""
+        self.display_formatter.active_types = self.display_formatter.format_types if is_wanted else []
 
     def execute(
         self, source: str, outputs: Outputs, *, author: str = "", is_test: bool = False, imports: str = ""
@@ -148,7 +156,8 @@ class Shell(HeadlessShell):
     def _test(self, source: str, complaint: Complaint, imports: OwnImports) -> None:
         """Whatever keeps a test from passing leaves an error in the outputs."""
         marker, theirs, outputs = EndMarker(), (self.ast_transformers, self.ast_node_interactivity), self.outputs
-        self.ast_transformers, self.ast_node_interactivity = [imports, marker, setbacks.NoticeDenials()], "last_expr"
+        self.ast_transformers = [imports, marker] if imports.variables else [marker]
+        self.ast_node_interactivity = "last_expr"
         self.user_ns.update(imports.variables | {marker.name: marker.reach})
         try:
             result = InteractiveShell.run_cell(self, source + "\n" if source.strip() else "pass", store_history=True)
