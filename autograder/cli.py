@@ -1,5 +1,6 @@
 """The command line. It only parses and prints, and imports nothing heavy until a command runs."""
 
+import atexit
 import gc
 import sys
 from collections.abc import Iterator
@@ -239,6 +240,7 @@ def main() -> None:
     """Run a command, ending any foreseeable failure with a message instead of a traceback."""
     hooks.skip_nbgraders_server()
     gc.set_threshold(100_000)  # a large class is many small objects, which the default would sweep again and again
+    atexit.register(gc.freeze)  # or Python spends a third of a second taking the libraries apart
     # A name must not end the run on a terminal that lacks its letters.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

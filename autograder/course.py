@@ -6,12 +6,12 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatch
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 from nbgrader.coursedir import CourseDirectory
-from sqlalchemy import URL, make_url
 
 from autograder import files, hooks
 from autograder.errors import AutograderError
@@ -19,6 +19,7 @@ from autograder.settings import CONFIG, add_our_steps, load_config
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
+    from sqlalchemy import URL
 
 HOMEWORK = "homework5"
 _HISTORIES = [".git", ".hg", ".svn", ".ipynb_checkpoints"]  # these hold earlier versions of the source
@@ -58,10 +59,13 @@ class Course:
             self.config.CourseDirectory.root = str(self.home)
         self.directory = CourseDirectory(config=self.config)
         self.root = Path(self.directory.root)
-        self.db_url = self._database()
         self.excluded_students: list[str] = self.directory.student_id_exclude.split(",")
 
-    def _database(self) -> URL:
+    @cached_property
+    def db_url(self) -> "URL":
+        """Where the gradebook is."""
+        from sqlalchemy import URL, make_url  # slow, and `grade` starts its fork server first
+
         configured = self.config.CourseDirectory.get("db_url")
         url = make_url(configured) if configured else URL.create("sqlite", database=str(self.root / "gradebook.db"))
         return url.set(database=str(self.home / (url.database or ""))) if url.drivername == "sqlite" else url
@@ -132,7 +136,7 @@ class Course:
 
     def gradebook(self) -> "Gradebook":
         """nbgrader's gradebook, created whole or not at all."""
-        from nbgrader.api import Gradebook  # slow, and `grade` starts its fork server first
+        from nbgrader.api import Gradebook
 
         url, course_id = self.db_url, self.directory.course_id or "default_course"
         hooks.run_alembic_here()

@@ -70,6 +70,13 @@ def classeval_folders() -> tuple[Path, Path]:
     return package, package / "data" if (package / "data").is_dir() else package.parent / "data"
 
 
+def classeval_files() -> dict[str, Path]:
+    """The students' package, with its tables beside it."""
+    package, data = classeval_folders()
+    code = {f"classeval/{name}": path for name, path in files_under(package).items() if not name.startswith("data/")}
+    return code | {f"data/{name}": path for name, path in files_under(data).items()}
+
+
 def lessons() -> list[Path]:
     """A wheel carries them inside this package, and a checkout beside it."""
     folder = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"

@@ -17,7 +17,7 @@ from autograder.model.facts import Attempt, Person
 from autograder.model.submission import Submission, label, safe_id
 from autograder.publish.changes import changes_csv, note_changes, rescaling
 from autograder.publish.results import Published, publish
-from autograder.release.prepare import current_assignment, prepare
+from autograder.release.current import current_assignment
 from autograder.release.variants import Wanted
 from autograder.repair.survey import require_this_assignment
 from autograder.sandbox.limits import Limits
@@ -43,6 +43,9 @@ class Run:
 def release(course: Course, name: str, wanted: Wanted | None = None) -> Assignment:
     """Check and release an assignment. Its own code is confined where it can be, so that what would fail later fails now."""
     with Runner(course, name, Limits.of(course.config), "if possible") as runner:
+        runner.warm_up()
+        from autograder.release.prepare import prepare  # it loads all of nbconvert
+
         return prepare(course, name, runner, strict=True, hand_out=True, wanted=wanted)
 
 

@@ -18,9 +18,8 @@ from autograder.intake.entries import list_entries
 from autograder.model.assignment import Assignment, Json
 from autograder.model.facts import Attempt, now
 from autograder.model.pool import Pool
-from autograder.release.handout import classeval_files
+from autograder.release.current import current_assignment
 from autograder.release.masters import draft_master
-from autograder.release.prepare import current_assignment
 from autograder.release.reference import ReferenceRun
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
@@ -86,7 +85,7 @@ def write_zip(course: Course, name: str) -> tuple[Path, Assignment]:
         for file, path in files.files_under(files.PACKAGE).items()
         if path.suffix == ".py"
     }
-    paths |= {f"public/{file}": path for file, path in classeval_files().items()}
+    paths |= {f"public/{file}": path for file, path in files.classeval_files().items()}
     paths["private/assignment.json"] = course.state(name) / "assignment.json"
     content = {file: path.read_bytes() for file, path in paths.items()}
     config = course.home / CONFIG

@@ -20,8 +20,8 @@ from autograder.model.facts import Attempt, now
 from autograder.model.pool import id_in
 from autograder.model.verdict import Verdict
 from autograder.publish.markup import uncoloured
+from autograder.release.current import current_assignment
 from autograder.release.masters import is_python, needs_filling_in
-from autograder.release.prepare import current_assignment
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
 from autograder.store.autograded import FOR_STAFF

@@ -5,7 +5,6 @@ That code runs confined, in a worker that has run nothing of any student's. The 
 
 import json
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -39,13 +38,16 @@ class Follower:
             right = [self._master.key[earlier.test]["reports"][earlier.name]["value"] for earlier in used]
             given = [reports.get(earlier.test, {}).get(earlier.name, {}).get("value") for earlier in used]
             # The student's code saw the stand-ins, unless it had copied or retyped a value before that.
-            as_given = [own if _can_be_followed(own, ours) else ours for own, ours in zip(given, right, strict=True)]
+            as_given = [
+                own if own != ours and _can_be_followed(own, ours) else ours
+                for own, ours in zip(given, right, strict=True)
+            ]
             as_run = [
                 ours if earlier.position < replay.first and variable_of(earlier.name) in replaced else own
                 for earlier, own, ours in zip(used, as_given, right, strict=True)
             ]
-            choices = dict.fromkeys(json.dumps(values) for values in (as_run, as_given) if values != right)
-            return [self._key_on(test, tuple(used), values, with_slips) for values in choices]
+            choices = [as_run] if as_run == as_given else [as_run, as_given]
+            return [self._key_on(test, tuple(used), json.dumps(one), with_slips) for one in choices if one != right]
 
         return follow
 
@@ -71,23 +73,24 @@ class Follower:
 
 def _can_be_followed(own: Any, right: Any) -> bool:
     """Numbers can. So can text that the reference has too, or that could not be taken for code."""
-    known = {leaf for leaf in _leaves(right) if isinstance(leaf, str)}
-    return all(
-        isinstance(leaf, int | float) or leaf in known or (isinstance(leaf, str) and _is_inert(leaf))
-        for leaf in _leaves(own)
-    )
+    others = _all_but_numbers(own)
+    known = {leaf for leaf in _all_but_numbers(right) if isinstance(leaf, str)} if others else set()
+    return all(isinstance(leaf, str) and (leaf in known or _is_inert(leaf)) for leaf in others)
 
 
 def _is_inert(text: str) -> bool:
     return bool(_INERT.fullmatch(text)) and text not in ("nan", "inf", "-inf")
 
 
-def _leaves(value: Any) -> Iterator[Any]:
-    """Every number and text in a reported value, labels included."""
-    pending = [value]
+def _all_but_numbers(value: Any) -> list[Any]:
+    """Every text and None in a reported value, labels included."""
+    found, pending = [], [value]
     while pending:
         item = pending.pop()
+        if isinstance(item, (int, float)):
+            continue
         if isinstance(item, list | dict):
             pending += [*item, *item.values()] if isinstance(item, dict) else item
         else:
-            yield item
+            found.append(item)
+    return found

@@ -16,15 +16,6 @@ _PACKAGE = "notebooks/classeval"
 _LONGEST_LIST = 12  # files of one folder that are named one by one
 
 
-def classeval_files() -> dict[str, Path]:
-    """The students' package, with its tables beside it."""
-    package, data = files.classeval_folders()
-    code = {
-        f"classeval/{name}": path for name, path in files.files_under(package).items() if not name.startswith("data/")
-    }
-    return code | {f"data/{name}": path for name, path in files.files_under(data).items()}
-
-
 def course_material(assignment: Assignment) -> dict[str, bytes]:
     """What an assignment built on classeval needs. The package lies beside the notebooks, so it needs no installing.
 
@@ -33,7 +24,7 @@ def course_material(assignment: Assignment) -> dict[str, bytes]:
     material = {
         name: path.read_bytes() for name, path in files.files_under(Path(__file__).with_name("student")).items()
     }
-    for name, path in classeval_files().items():
+    for name, path in files.classeval_files().items():
         material[f"{_PACKAGE}/{name.removeprefix('classeval/')}"] = path.read_bytes()
     uses_our_data = any("load_data(" in slot.solved for master in assignment.masters for slot in master.slots)
     for lesson in files.lessons() if assignment.name == HOMEWORK or uses_our_data else []:

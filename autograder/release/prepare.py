@@ -1,18 +1,14 @@
-"""Check the source, store the assignment and release it, whenever what it is made from has changed."""
+"""Check the source, store the assignment and release it."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
-from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
 
 from autograder import files, settings
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.model.assignment import Assignment
 from autograder.model.pool import Pool, draws_a_variant
-from autograder.release.handout import build_handout, classeval_files, course_material
+from autograder.release import fingerprint
+from autograder.release.handout import build_handout, course_material
 from autograder.release.leaks import find_leaks
 from autograder.release.masters import Draft, draft_master, files_for_students, write_release
 from autograder.release.prose import settle_quotes, stale_points
@@ -25,63 +21,13 @@ from autograder.release.variants import (
     Wanted,
     by_variant,
     finish_trial,
-    handed_out_pool,
     plan_pool,
     try_variants,
 )
-from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
-from autograder.store.cells import is_registered, register
-from autograder.store.folder import load_assignment, save_assignment
+from autograder.store.cells import register
+from autograder.store.folder import save_assignment
 from autograder.store.migration import migrate
-from autograder.store.stored import DamagedFile
-
-_NUMERICAL = ("numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "formulaic", "matplotlib", "seaborn")
-_PICKLING = ("cloudpickle", "pyarrow")
-_RELEASE_SETTINGS = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme", "LockCells", "InstantiateTests")
-
-
-def current_assignment(course: Course, name: str, runner: Runner) -> Assignment:
-    """The stored assignment, rebuilt if its source has changed, and released if it never has been."""
-    migrate(course, name)
-    try:
-        stored = load_assignment(course.state(name))
-    except DamagedFile:  # nothing is lost, since it is made from the source
-        stored = None
-    if stored and _is_up_to_date(course, stored):
-        return stored
-    return prepare(course, name, runner, strict=False, hand_out=not any(course.folder("release", name).glob("*.ipynb")))
-
-
-def _is_up_to_date(course: Course, stored: Assignment) -> bool:
-    if any(master.faults for masters in [stored.masters, *stored.variants] for master in masters):
-        return False
-    digest = _digest(
-        files.digest(_ingredients(course, stored.name)), handed_out_pool(course, stored.name) or stored.pool
-    )
-    return stored.digest == digest and is_registered(course, stored)
-
-
-def _digest(ingredients: str, pool: Pool) -> str:
-    return files.digest([ingredients, repr(pool)])
-
-
-def _ingredients(course: Course, name: str) -> Iterator[str | bytes]:
-    """All that a key or a score can depend on. A version number does not show a changed table or a mended function."""
-    for path in course.assignment_files(name):
-        yield path.relative_to(course.root).as_posix() if path.is_relative_to(course.root) else path.name
-        yield path.read_bytes()
-    yield files.own_code()
-    yield from (path.read_bytes() for path in classeval_files().values())
-    for extra in (course.root / path for path in Limits.of(course.config).readable):
-        for path in files.files_under(extra).values() if extra.is_dir() else filter(Path.exists, [extra]):
-            yield f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}"  # these can be too large to read
-    yield repr(sys.version_info[:2])  # a pickled function is for one version of Python
-    for library in _NUMERICAL + _PICKLING:
-        with suppress(PackageNotFoundError):
-            yield version(library)
-    yield repr(course.config.Autograde.get("exclude_overwriting") or "")
-    yield from (repr(course.config[section]) for section in _RELEASE_SETTINGS)
 
 
 def prepare(
@@ -91,14 +37,14 @@ def prepare(
     migrate(course, name)
     runner.warm_up()
     upgraded = remove_retired_calls(course, name)
-    ingredients = files.digest(_ingredients(course, name))
+    ingredients = fingerprint.of_ingredients(course, name)
     wanted = wanted or Wanted()
     plan = plan_pool(course, name, wanted)
     drafts = [draft_master(course, name, path, plan.pool) for path in course.source_notebooks(name)]
     as_written = ReferenceRun(course, Assignment(name, "", [draft.master for draft in drafts]), runner)
     trials = _try_source(course, as_written, plan, wanted, hand_out=hand_out)
     assignment, drafts = _put_together(course, drafts, trials)
-    assignment.digest = _digest(ingredients, assignment.pool)
+    assignment.digest = fingerprint.with_pool(ingredients, assignment.pool)
     assignment.remarks[:0] = upgraded
 
     problems = by_variant([trial.problems for trial in trials])

@@ -13,6 +13,7 @@ import pandas as pd
 
 THREE_DECIMALS = 0.00051  # accepts a right value that was rounded to three decimal places
 MAX_DEPTH = 8
+_NUMBERS = (int, float)
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def explains(slip: Slip, given: Any, tolerance: float, relative: float = 0) -> b
 
 def matches(given: Any, right: Any, tolerance: float, relative: float = 0) -> bool:
     """Whether two plain values agree, number by number, to within `tolerance` and a `relative` share of the right one."""
-    if isinstance(given, int | float) and isinstance(right, int | float):
+    if isinstance(given, _NUMBERS) and isinstance(right, _NUMBERS):
         allowed = tolerance + relative * abs(right) if relative else tolerance
         return right - allowed <= given <= right + allowed
     if isinstance(right, dict):

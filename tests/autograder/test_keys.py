@@ -6,11 +6,9 @@ import shutil
 import pytest
 from support import code, edited, grade, notebook_of, solution, stock, tagged, write_files
 
-from autograder import grade_class
+from autograder import files, grade_class
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.release import prepare
-from autograder.release.handout import classeval_files
 
 
 def released(root, given, answer, test="hidden.report('x')"):
@@ -63,13 +61,14 @@ def test_a_key_that_rests_on_luck_is_refused(tmp_path, given, answer):
 
 @pytest.mark.parametrize("changed", ["data/spam.csv", "classeval/roc.py", "shared"])
 def test_the_key_is_made_again_when_data_or_code_changes(quiz, solved_quiz, tmp_path, monkeypatch, changed):
-    paths = classeval_files() | {"shared": write_files(tmp_path, {"shared.csv": "1"}) / "shared.csv"}
+    ours = files.classeval_files()
+    paths = ours | {"shared": write_files(tmp_path, {"shared.csv": "1"}) / "shared.csv"}
     copy = tmp_path / "copy"
     shutil.copy(paths[changed], copy)
     if changed == "shared":
         write_files(quiz, {"nbgrader_config.py": f"c.Limits.readable = [{str(copy)!r}]"})
     else:
-        monkeypatch.setattr(prepare, "classeval_files", lambda: classeval_files() | {changed: copy})
+        monkeypatch.setattr(files, "classeval_files", lambda: ours | {changed: copy})
     inbox = write_files(tmp_path / "in", {"ada.ipynb": solved_quiz})
     assert [grade(quiz, inbox).run.graded for _ in range(2)] == [1, 0]
     copy.write_bytes(copy.read_bytes() + b"\n")

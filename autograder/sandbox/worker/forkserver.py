@@ -78,8 +78,8 @@ def _warm_shell(libraries: list[str]) -> Shell:
     preload(libraries)
     for library in libraries:
         shell.execute(_WARM_UP.get(library, "pass"), Outputs())
-    shell.reset(new_session=True)
     gc.freeze()  # so that collecting garbage in a worker does not copy every shared page
+    shell.reset(new_session=True)
     gc.set_threshold(20_000)
     gc.enable()
     confine.drop_freed_memory()

@@ -76,6 +76,12 @@ class HeadlessShell(InteractiveShell):
     def init_virtualenv(self) -> None:
         pass
 
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        is_possible = (
+            "await" in self.transformed or "async" in self.transformed
+        )  # to be sure, IPython compiles the cell
+        return is_possible and bool(super().should_run_async(raw_cell, **options))
+
     def ask_exit(self) -> None:
         pass
 
