@@ -19,7 +19,7 @@ from autograder.settings import CONFIG, add_our_steps, load_config
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
-    from sqlalchemy import URL
+    from sqlalchemy import URL, Engine
 
 HOMEWORK = "homework5"
 _HISTORIES = [".git", ".hg", ".svn", ".ipynb_checkpoints"]  # these hold earlier versions of the source
@@ -60,6 +60,7 @@ class Course:
         self.directory = CourseDirectory(config=self.config)
         self.root = Path(self.directory.root)
         self.excluded_students: list[str] = self.directory.student_id_exclude.split(",")
+        self._engine: Engine | None = None
 
     @cached_property
     def db_url(self) -> "URL":
@@ -140,10 +141,20 @@ class Course:
 
         url, course_id = self.db_url, self.directory.course_id or "default_course"
         hooks.run_alembic_here()
-        if url.drivername == "sqlite" and not (path := Path(url.database or "")).exists():
-            with files.replacing(path) as draft:
+        if self._lacks_a_gradebook():
+            with files.replacing(Path(url.database or "")) as draft:
                 Gradebook(url.set(database=str(draft)), course_id).close()
         return Gradebook(url, course_id)
+
+    def engine(self) -> "Engine":
+        """nbgrader's way into its database. One serves a whole command, since a new one compiles every query afresh."""
+        if self._engine is None or self._lacks_a_gradebook():
+            with self.gradebook() as gradebook:
+                self._engine = gradebook.engine
+        return self._engine
+
+    def _lacks_a_gradebook(self) -> bool:
+        return self.db_url.drivername == "sqlite" and not Path(self.db_url.database or "").exists()
 
     def refused_students(self, ids: list[str]) -> dict[str, str]:
         """Those whom the configuration keeps from being graded, each with what to tell the instructor, if anything."""
@@ -197,12 +208,10 @@ def add_homework(folder: Path) -> Course:
     folder.mkdir(parents=True, exist_ok=True)
     add_our_steps(folder.resolve())
     course = Course(folder)
+    notebook = f"{HOMEWORK}.ipynb"
     copies = {
         course.marking_file(HOMEWORK): files.PACKAGE / "marking" / f"{HOMEWORK}.py",
-        course.folder("source", HOMEWORK) / f"{HOMEWORK}.ipynb": files.PACKAGE
-        / "source"
-        / HOMEWORK
-        / f"{HOMEWORK}.ipynb",
+        course.folder("source", HOMEWORK) / notebook: files.PACKAGE / "source" / HOMEWORK / notebook,
     }
     for target, original in copies.items():
         if not target.exists():

@@ -7,11 +7,34 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-import autograder  # noqa: F401  # before nbgrader, which it makes quicker to import
-
 matplotlib.use("agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def lasting_fork_servers(tmp_path_factory):
+    """Loading the libraries takes seconds, so runners that would start the same fork server share one."""
+    from autograder.sandbox import processes
+
+    started = {}
+
+    class Lasting(processes.Forker):
+        def close(self):
+            """Each supervisor has stopped its own worker."""
+
+    def forker(_workspace, libraries):
+        environment = {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
+        key = repr([libraries, sorted(environment.items())])
+        if key not in started:
+            started[key] = Lasting(tmp_path_factory.mktemp("forkserver"), libraries)
+        return started[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(processes, "Forker", forker)
+        yield
+    for server in started.values():
+        super(Lasting, server).close()
 
 
 @pytest.fixture(scope="session")

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from commands import stock
 
 from autograder import grade_class
 from autograder.adjust import Request, adjust
@@ -38,18 +39,6 @@ def can_confine():
 CONFINEMENT = "required" if can_confine() or os.environ.get("REQUIRE_CONFINEMENT") == "1" else "off"
 UNCONFINED = [] if CONFINEMENT == "required" else ["--unconfined"]
 needs_confinement = pytest.mark.skipif(CONFINEMENT == "off", reason="confinement needs Linux with Landlock")
-
-
-def autograder(*arguments, cwd, **options):
-    command = [sys.executable, "-m", "autograder", *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False, **options)
-
-
-def stock(course, *arguments):
-    """Run one of nbgrader's own commands."""
-    main = "import autograder; from nbgrader.apps.nbgraderapp import main; main()"  # quicker to start after our package
-    done = subprocess.run([sys.executable, "-c", main, *arguments], cwd=course, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
 
 
 def autograde_with_stock(course, name, students):

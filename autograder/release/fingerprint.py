@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
@@ -37,8 +38,15 @@ def _ingredients(course: Course, name: str) -> Iterator[str | bytes]:
         for path in files.files_under(extra).values() if extra.is_dir() else filter(Path.exists, [extra]):
             yield f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}"  # these can be too large to read
     yield repr(sys.version_info[:2])  # a pickled function is for one version of Python
-    for library in _NUMERICAL + _PICKLING:
-        with suppress(PackageNotFoundError):
-            yield version(library)
+    yield from _library_versions()
     yield repr(course.config.Autograde.get("exclude_overwriting") or "")
     yield from (repr(course.config[section]) for section in _RELEASE_SETTINGS)
+
+
+@cache
+def _library_versions() -> list[str]:
+    versions = []
+    for library in _NUMERICAL + _PICKLING:
+        with suppress(PackageNotFoundError):
+            versions.append(version(library))
+    return versions

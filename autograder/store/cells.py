@@ -8,16 +8,13 @@ from nbgrader import api
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.model.assignment import Assignment, Slot
+from autograder.store.gradebook import open_book
 
 
 def is_registered(course: Course, assignment: Assignment) -> bool:
     """Whether the gradebook has this version's cells."""
-    with course.gradebook() as gradebook:
-        try:
-            notebooks = gradebook.find_assignment(assignment.name).notebooks
-        except api.MissingEntry:
-            return False
-        saved = {(one.name, cell.name, cell.checksum) for one in notebooks for cell in one.source_cells}  # saved last
+    with open_book(course, assignment.name) as book:
+        saved = book.saved_cells()
     return saved == {
         (master.name, slot.grade_id, slot.cell["metadata"]["nbgrader"].get("checksum"))
         for master in assignment.masters

@@ -58,15 +58,18 @@ class Copy:
 @contextmanager
 def open_book(course: Course, assignment: str) -> Iterator["Book"]:
     """The whole class's rows."""
-    with course.gradebook() as gradebook, transaction(engine_of(gradebook), assignment) as book:
-        yield book
+    engine = engine_of(course)
+    try:
+        with transaction(engine, assignment) as book:
+            yield book
+    finally:
+        engine.dispose()  # closes the file
 
 
-def engine_of(gradebook: api.Gradebook) -> Engine:
+def engine_of(course: Course) -> Engine:
     """nbgrader's connection to its database, with our table in it."""
-    gradebook.db.remove()
-    _OURS.create(gradebook.engine, checkfirst=True)
-    engine: Engine = gradebook.engine
+    engine = course.engine()
+    _OURS.create(engine, checkfirst=True)
     return engine
 
 
@@ -117,6 +120,12 @@ class Book:
             for kind in kinds
             for name, cell_id in self._all(select(kind.name, kind.id).where(kind.notebook_id == notebook_id))
         }
+
+    def saved_cells(self) -> set[tuple[str, str, str | None]]:
+        """The notebook, id and checksum of each cell. nbgrader saves these last, when it registers an assignment."""
+        cells = select(api.Notebook.name, api.SourceCell.name, api.SourceCell.checksum)
+        cells = cells.join_from(api.Notebook, api.SourceCell).where(api.Notebook.assignment_id == self._id)
+        return set(map(tuple, self._all(cells)))
 
     def submitters(self) -> list[str]:
         """The ids of the students who have a submission."""

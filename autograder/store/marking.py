@@ -26,14 +26,13 @@ class MarkBook:
         self.course, self.assignment = course, assignment
         self.store = open_store(course, assignment.name)
         self.grades: dict[str, Grade] = {}
-        self._gradebook = course.gradebook()
-        self._engine = engine_of(self._gradebook)
+        self._engine = engine_of(course)
         with self.changing(None) as change:
             self.is_mirrored = all(person in change.shown for person, one in self.grades.items() if one.questions)
 
     def close(self) -> None:
         """Let go of the gradebook."""
-        self._gradebook.close()
+        self._engine.dispose()
 
     def rubric(self, question: str) -> Rubric:
         """The stored one or, until marking begins, the source's."""

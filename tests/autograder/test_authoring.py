@@ -3,8 +3,9 @@
 import json
 
 import pytest
+from commands import stock
 from recipes import blocks, cells_of, with_changes
-from support import after, edited, grade, notebook_of, position, stock, write_files
+from support import after, edited, grade, notebook_of, position, write_files
 
 import classeval as ce
 from autograder import grade_class

@@ -10,13 +10,14 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import QUIZ, UNCONFINED, Graded, autograder, write_files
+from commands import autograder, autograder_from_cold
+from support import QUIZ, UNCONFINED, Graded, write_files
 
 from autograder.demo.students import filled_in, reference_answers
 
 
 def test_help_imports_nothing_heavy(tmp_path):
-    shown = autograder("--help", cwd=tmp_path, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    shown = autograder_from_cold("--help", cwd=tmp_path, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     assert "gradescope" in shown.stdout
     assert not re.search(r"\| +(pandas|nbgrader|numpy)$", shown.stderr, re.MULTILINE)
 
@@ -44,7 +45,7 @@ def test_the_demo(tmp_path):
 
 def test_grade_makes_a_missing_course(tmp_path, blank_homework):
     write_files(tmp_path, {"in/[red]ada.ipynb": filled_in(blank_homework, reference_answers()), "in/ben.ipynb": ""})
-    shown = autograder("grade", "in", *UNCONFINED, cwd=tmp_path)
+    shown = autograder_from_cold("grade", "in", *UNCONFINED, cwd=tmp_path)
     assert shown.returncode == 0, shown.stderr
     assert "[red]ada" in shown.stdout and "ben.ipynb is empty" in shown.stdout
     assert Graded(tmp_path / "course", "homework5")["[red]ada"]["score"] == "84"

@@ -4,7 +4,8 @@ import json
 import shutil
 
 import pytest
-from support import code, edited, grade, notebook_of, solution, stock, tagged, write_files
+from commands import stock
+from support import code, edited, grade, notebook_of, solution, tagged, write_files
 
 from autograder import files, grade_class
 from autograder.course import Course

@@ -11,22 +11,10 @@ import zipfile
 
 import nbformat
 import pytest
+from commands import autograder_from_cold, stock
 from matplotlib.figure import Figure
 from nbconvert import HTMLExporter
-from support import (
-    QUIZ,
-    after,
-    as_bytes,
-    autograder,
-    code,
-    edited,
-    grade,
-    markdown,
-    solution,
-    stock,
-    write_files,
-    zipped,
-)
+from support import QUIZ, after, as_bytes, code, edited, grade, markdown, solution, write_files, zipped
 
 from autograder import grade_class
 from autograder.course import Course
@@ -131,7 +119,7 @@ def test_harmless_files_pass_and_histories_stay_behind(tmp_path, blank_quiz):
 
 
 def test_the_finished_handout_is_checked_and_listed(quiz, released_homework):
-    assert "holds:\n  quiz.ipynb\n  table.csv\n" in autograder("release", cwd=quiz).stdout
+    assert "holds:\n  quiz.ipynb\n  table.csv\n" in autograder_from_cold("release", cwd=quiz).stdout
     listed = "\n".join(contents(released_homework / "results/homework5/handout.zip"))
     assert re.search(r"(?s)classeval/ \(\d+ files\).*notebooks/homework5.ipynb", listed)
     handout = (quiz / "results/quiz/handout.zip").read_bytes()

@@ -7,7 +7,8 @@ import zipfile
 
 import nbformat
 import pytest
-from support import Graded, autograder, edited, grade, mark, write_files, zipped
+from commands import autograder_from_cold
+from support import Graded, edited, grade, mark, write_files, zipped
 
 from autograder import grade_class
 from autograder.course import Course
@@ -357,7 +358,7 @@ def test_canvas_gets_only_our_column_and_final_scores(quiz, solved_quiz, tmp_pat
     assert "late" in graded["4022"]["note"] and "latest upload" in graded["4022"]["note"]
     assert (graded["4021"]["name"], graded["4024"]["status"]) == ("Quill, Ada", "missing")
     assert "Sato, Ed (4025) uploaded no notebook" in graded.run.published.problems[-1]
-    assert "only the column “Quiz: basics (5512)”" in autograder("export", cwd=quiz).stdout
+    assert "only the column “Quiz: basics (5512)”" in autograder_from_cold("export", cwd=quiz).stdout
     assert grade(quiz).run.graded == 0 and (graded.results / "worksheet.csv").read_text("utf-8-sig") == upload
 
     with zipfile.ZipFile(graded.results / "feedback.zip") as feedback:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import nbgrader
 import pytest
+from commands import autograder_from_cold, stock
 from nbgrader.utils import notebook_hash
 from support import (
     QUIZ,
     UNCONFINED,
-    autograder,
     code,
     edited,
     grade,
@@ -20,7 +20,6 @@ from support import (
     needs_confinement,
     notebook_of,
     solution,
-    stock,
     tagged,
     write_files,
 )
@@ -257,7 +256,7 @@ def test_create_student_is_honoured(quiz, solved_quiz, tmp_path):
 def test_groupshared_is_honoured(quiz, solved_quiz, tmp_path):
     write_files(quiz, {"nbgrader_config.py": "c.CourseDirectory.groupshared = True"})
     inbox = write_files(tmp_path / "in", {"ada.ipynb": solved_quiz})
-    assert autograder("grade", inbox, *UNCONFINED, cwd=quiz, umask=0o077).returncode == 0
+    assert autograder_from_cold("grade", inbox, *UNCONFINED, cwd=quiz, umask=0o077).returncode == 0
     ours = [path for path in quiz.rglob("*") if "source" not in path.relative_to(quiz).parts]
     assert [path for path in ours if path.stat().st_mode & 0o060 != 0o060] == []
     assert all(path.stat().st_mode & 0o2070 == 0o2070 for path in ours if path.is_dir())

@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from commands import stock
 from support import QUIZ, after, code, edited, grade, mark, markdown, solution, tagged, write_files
 
 from autograder import grade_class
@@ -44,7 +45,7 @@ def test_a_faulty_source_is_refused_and_changes_nothing(quiz, files, told):
 
 
 def test_the_release_is_nbgraders(quiz, blank_quiz):
-    subprocess.run([sys.executable, "-m", "nbgrader", "generate_assignment", "quiz", "--force"], cwd=quiz, check=True)
+    stock(quiz, "generate_assignment", "quiz", "--force")
     assert json.loads((quiz / "release/quiz/quiz.ipynb").read_bytes())["cells"] == blank_quiz["cells"]
 
 

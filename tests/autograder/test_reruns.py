@@ -10,7 +10,8 @@ import time
 
 import psutil
 import pytest
-from support import QUIZ, UNCONFINED, after, autograder, code, edited, export, grade, mark, write_files
+from commands import autograder
+from support import QUIZ, UNCONFINED, after, code, edited, export, grade, mark, write_files
 
 from autograder import files, grade_class
 from autograder.course import Course, locked

@@ -6,6 +6,7 @@ import re
 import shutil
 
 import pytest
+from commands import autograder, autograder_from_cold, stock
 from support import (
     QUIZ,
     QUIZ_ANSWERS,
@@ -13,7 +14,6 @@ from support import (
     Graded,
     adjusted,
     after,
-    autograder,
     code,
     download,
     edited,
@@ -23,7 +23,6 @@ from support import (
     mark,
     notebook_of,
     statuses,
-    stock,
     stripped,
     tagged,
     write_files,
@@ -292,7 +291,7 @@ def test_adjust_as_an_instructor_types_it(quiz, week, solved_quiz):
     numbered = edited(QUIZ, ask2="## 2a. Adding up", ask3="## 2b. Roots")
     write_files(quiz, {"source/quiz/quiz.ipynb": numbered})
     hand_in(quiz, "102.ipynb", edited(solved_quiz, root="", total=""))
-    shown = autograder("adjust", "102", "--excuse", "2b", "--extend", "2", *UNCONFINED, cwd=quiz).stdout
+    shown = autograder_from_cold("adjust", "102", "--excuse", "2b", "--extend", "2", *UNCONFINED, cwd=quiz).stdout
     assert "Student 102 (102): 2 → 3.3333. Excused: 2b. Roots." in shown and "worksheet.csv" in shown
     shown = " ".join(autograder("adjust", "102", cwd=quiz).stdout.split())
     assert re.search(

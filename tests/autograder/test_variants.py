@@ -7,11 +7,11 @@ import shutil
 from contextlib import closing
 
 import pytest
+from commands import autograder, stock
 from recipes import blocks, cells_of, with_changes
 from support import (
     after,
     autograde_with_stock,
-    autograder,
     code,
     edited,
     grade,
@@ -19,7 +19,6 @@ from support import (
     notebook_of,
     position,
     run_on_gradescope,
-    stock,
     stripped,
     unpacked_for_gradescope,
     write_files,
