@@ -5,7 +5,6 @@ import math
 import re
 from dataclasses import dataclass, field, replace
 
-from autograder.batch import Options
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.grade_class import export_from, grade_class, open_graded
@@ -17,6 +16,7 @@ from autograder.model.assignment import Assignment
 from autograder.model.facts import Adjustment, AdjustmentKind, Person, in_force, now, standing
 from autograder.model.grade import Grade
 from autograder.model.submission import safe_id
+from autograder.options import Options
 from autograder.publish.results import Published
 from autograder.store import roster
 from autograder.store.folder import Store

@@ -2,35 +2,19 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 
 from autograder.errors import AutograderError
 from autograder.grade_submission import Graded, Grader
 from autograder.judge.grade import counting_attempt
-from autograder.lms.sheet import Columns
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Attempt, Person, Result
-from autograder.sandbox.runner import Confinement, Runner, cores
+from autograder.options import Options
+from autograder.sandbox.runner import Runner, cores
 from autograder.store import attempts
 from autograder.store.folder import Store
 from autograder.store.mirror import lost_files
 from autograder.store.stored import DamagedFile
-
-
-@dataclass(frozen=True)
-class Options:
-    """How to grade."""
-
-    jobs: int | None = None
-    cell_seconds: float | None = None
-    force: bool = False
-    confinement: Confinement = "required"
-    worksheet: Path | None = None
-    columns: Columns = field(default_factory=Columns)
-    progress: Callable[[int, int], None] = lambda done, total: None
-
 
 Job = tuple[Person, Attempt]
 

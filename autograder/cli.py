@@ -123,7 +123,7 @@ def grade(
     """Grade, record and publish. Makes and releases the course first if it is missing."""
     from autograder.console.terminal import progress_bar
     from autograder.lms.sheet import Columns
-    from autograder.sandbox.runner import Confinement, runner_for_students
+    from autograder.options import Options
 
     if submissions and not submissions.exists():
         raise AutograderError(f"There is no file or folder at {submissions}.")
@@ -131,14 +131,13 @@ def grade(
         _working_on(course, assignment, create=submissions is not None) as (opened, name),
         progress_bar() as progress,
     ):
-        confinement: Confinement = "off" if unconfined else "required"
-        with runner_for_students(opened, name, cell_timeout, confinement, [submissions, worksheet]) as runner:
+        columns = Columns(grade_column, comment_column)
+        options = Options(jobs, cell_timeout, force, "off" if unconfined else "required", worksheet, columns, progress)
+        with options.runner(opened, name, submissions) as runner:
             runner.warm_up()  # its libraries load while ours do
             from autograder import grade_class
             from autograder.console import results as console
 
-            columns = Columns(grade_column, comment_column)
-            options = grade_class.Options(jobs, cell_timeout, force, confinement, worksheet, columns, progress)
             run = grade_class.grade_with(runner, opened, name, submissions, options)
     console.show_run(opened, run)
     if run.failed:
@@ -214,8 +213,8 @@ def adjust(
 ) -> None:
     """Choose an attempt, extend, excuse or charge for lateness, and publish again. With no option, show the history."""
     from autograder import adjust as steps
-    from autograder.batch import Options
     from autograder.console import adjustments as console
+    from autograder.options import Options
 
     request = steps.Request(student, attempt, extend, days_late, excuse or [], late_penalty, undo)
     with _working_on(course, assignment) as (opened, name):

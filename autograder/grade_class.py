@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder import files
-from autograder.batch import Batch, Options
+from autograder.batch import Batch
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.grade_submission import Grader
@@ -15,13 +15,14 @@ from autograder.lms.sheet import Columns, Worksheet
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Attempt, Person
 from autograder.model.submission import Submission, label, safe_id
+from autograder.options import Options
 from autograder.publish.changes import changes_csv, note_changes, rescaling
 from autograder.publish.results import Published, publish
 from autograder.release.current import current_assignment
 from autograder.release.variants import Wanted
 from autograder.repair.survey import require_this_assignment
 from autograder.sandbox.limits import Limits
-from autograder.sandbox.runner import Runner, runner_for_students
+from autograder.sandbox.runner import Runner
 from autograder.store import attempts, migration, roster
 from autograder.store.cells import is_registered, register
 from autograder.store.folder import Store, load_assignment
@@ -51,9 +52,7 @@ def release(course: Course, name: str, wanted: Wanted | None = None) -> Assignme
 
 def grade_class(course: Course, name: str, source: Path | None, options: Options) -> Run:
     """Take in `source` (by default, the submitted folder), finish whatever is unfinished, and publish the whole class."""
-    with runner_for_students(
-        course, name, options.cell_seconds, options.confinement, [source, options.worksheet]
-    ) as runner:
+    with options.runner(course, name, source) as runner:
         return grade_with(runner, course, name, source, options)
 
 

@@ -11,7 +11,7 @@ from autograder.judge.examiner import Examined, Examiner
 from autograder.judge.explain import Explainer
 from autograder.judge.incidents import run_doubts, run_notes, setback_notes
 from autograder.judge.needs import tests_in_doubt
-from autograder.judge.variants import Naming, questions_in_doubt, read_naming, variant_that_fits
+from autograder.judge.variants import Naming, read_naming, tests_that_vary, variant_that_fits
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Attempt, Result, Scored
 from autograder.model.pool import draws_a_variant
@@ -50,8 +50,10 @@ class Grader:
             from autograder.judge.marking_file import load_marking_file
 
             self._marking = load_marking_file(self._course.marking_file(assignment.name))
-        self._variants = [assignment.masters_for(number) for number in range(1, len(assignment.variants) + 2)]
-        self._examiners = [Examiner(masters, self._marking, self._runner) for masters in self._variants]
+        self._variants = assignment.masters_by_variant
+        self._examiners = {
+            number: Examiner(masters, self._marking, self._runner) for number, masters in self._variants.items()
+        }
 
     def grade(self, student: str, attempt: Attempt, entries: list[Entry]) -> Graded:
         """Grade an attempt, whose files are `entries`."""
@@ -86,7 +88,7 @@ class Grader:
 
     def _score(self, graded: Graded, student: str, repaired: Repaired, doubts: list[str], naming: Naming) -> None:
         result, notebooks = graded.result, list(repaired.notebooks.values())
-        examiner = self._examiners[max(naming.number, 1) - 1]
+        examiner = self._examiners[naming.graded_on]
         examined = examiner.examine([rebuilt.cells for rebuilt in notebooks], repaired.own_files, student)
         result.my_id, result.variant = naming.my_id, naming.number
         result.fits_variant = variant_that_fits(examined, self._assignment, self._marking)
@@ -115,12 +117,12 @@ class Grader:
 
     def _hold_for_the_variant(self, examined: Examined, notebook: int) -> set[str]:
         """The questions whose lost points, or whose model answer, could be another variant's."""
-        depending = questions_in_doubt(examined, [masters[notebook].key for masters in self._variants])
+        depending = tests_that_vary(examined, [masters[notebook].key for masters in self._variants.values()])
         for verdict in (examined.verdicts[name] for name in depending):  # a diagnosis on the wrong numbers is false
             verdict.findings = [
                 Finding(_UNCOMPARABLE, one.part, name=one.name, own=one.own) for one in verdict.findings
             ]
-        return _lost(examined, depending) | _for_a_marker(examined, depending)
+        return _lost(examined, depending) | _for_a_marker(examined)  # a marker should know of the doubt
 
 
 def _graders_faults(examined: Examined) -> list[str]:
@@ -178,7 +180,7 @@ def _lost(examined: Examined, among: Collection[str]) -> set[str]:
     }
 
 
-def _for_a_marker(examined: Examined, among: Collection[str]) -> set[str]:
-    """Those that have no automatic score. The marker should know of any doubt."""
-    slots = [slot for slot in examined.master.slots if slot.is_question and slot.grade_id in among]
+def _for_a_marker(examined: Examined) -> set[str]:
+    """The answers that a person marks."""
+    slots = [slot for slot in examined.master.slots if slot.is_question and slot.role != "test"]
     return {examined.master.question_id(slot) for slot in slots if examined.verdicts[slot.grade_id].score is None}

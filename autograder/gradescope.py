@@ -19,7 +19,6 @@ from autograder.model.assignment import Assignment, Json
 from autograder.model.facts import Attempt, now
 from autograder.model.pool import Pool
 from autograder.release.current import current_assignment
-from autograder.release.masters import draft_master
 from autograder.release.reference import ReferenceRun
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
@@ -108,6 +107,8 @@ def write_zip(course: Course, name: str) -> tuple[Path, Assignment]:
 
 def _require_room(course: Course, assignment: Assignment) -> None:
     """Right work must not fail there for want of memory or time."""
+    from autograder.release.masters import draft_master  # it loads all of nbconvert
+
     name, limits = assignment.name, limits_of(course)
     drafts = [draft_master(course, name, path, Pool()) for path in course.source_notebooks(name)]
     with Runner(course, name, limits, "if possible") as runner:

@@ -37,6 +37,11 @@ def statements(source: str) -> tuple[ast.stmt, ...] | None:
         return None
 
 
+def nodes_in(*sources: str) -> list[ast.AST]:
+    """Every part of some cells, however deeply nested."""
+    return [node for source in sources for statement in statements(source) or () for node in ast.walk(statement)]
+
+
 def bound_by(statement: ast.AST) -> set[str]:
     """The notebook-level names that one statement sets, imports aside."""
     names, pending = set(), [statement]
@@ -192,11 +197,39 @@ def imported_names(source: str) -> set[str]:
     return set().union(*(changed_by(statement) for statement in statements(source) or () if is_import(statement)))
 
 
+def imports_in(*sources: str) -> dict[str, str]:
+    """What each imported name stands for, as in {"plt": "matplotlib.pyplot"}."""
+    imported: dict[str, str] = {}
+    for node in nodes_in(*sources):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            module = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            imported |= {alias.asname or alias.name: module + alias.name for alias in node.names}
+    return imported
+
+
+def library_calls(*sources: str) -> set[str]:
+    """The full names of the imported functions that some cells call, however they spell them.
+
+    >>> library_calls("import numpy as np", "np.mean(price.check())")
+    {'numpy.mean'}
+    """
+    imported = imports_in(*sources)
+    return {
+        full + called.removeprefix(local)
+        for called in _called_in(*sources)
+        for local, full in imported.items()
+        if f"{called}.".startswith(f"{local}.")
+    }
+
+
+def _called_in(*sources: str) -> set[str]:
+    return {ast.unparse(node.func) for node in nodes_in(*sources) if isinstance(node, ast.Call)}
+
+
 def has_assert(source: str) -> bool:
     """Whether a cell has an `assert`, or calls something like `assert_equal`."""
-    nodes = [node for statement in statements(source) or () for node in ast.walk(statement)]
-    called = [ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)]
-    return any(isinstance(node, ast.Assert) for node in nodes) or any("assert" in name for name in called)
+    has_statement = any(isinstance(node, ast.Assert) for node in nodes_in(source))
+    return has_statement or any("assert" in name for name in _called_in(source))
 
 
 def without_asserts(source: str) -> str:

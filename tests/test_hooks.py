@@ -51,7 +51,9 @@ def test_a_new_gradebook_has_alembics_version_without_running_it(tmp_path, monke
         assert gradebook.db.execute(api.text("SELECT * FROM alembic_version")).scalar() == heads.split()[0]
 
 
-@pytest.mark.parametrize("ours", [ipython_hooks.HeadlessShell, ipython_hooks._Hook, ipython_hooks._Compiler])
+@pytest.mark.parametrize(
+    "ours", [ipython_hooks.HeadlessShell, ipython_hooks.Transformer, ipython_hooks._Hook, ipython_hooks._Compiler]
+)
 def test_ipython_still_has_what_we_override(ours):
     import IPython
 

@@ -52,32 +52,36 @@ def folders_in(source: Path, skip: Path) -> list[str]:
 def opened(entries: list[Entry]) -> list[Entry]:
     """One student's files with the contents of their zips added, and everything past the limits refused."""
     found: list[Entry] = []
-    pending, room = [(entry, 0) for entry in entries], MAX_SUBMISSION_MB * MB
-    # Notebooks first, so that a heap of data files cannot crowd them out.
-    pending.sort(key=lambda item: ".ipynb" not in item[0].path.name.lower())
-    for entry, depth in pending:
+    pending, room = [(entry, 0) for entry in _notebooks_first(entries)], MAX_SUBMISSION_MB * MB
+    for entry, depth in pending:  # it grows as zips are opened
         if len(found) >= MAX_SUBMISSION_FILES:
-            found.append(
-                replace(entry, refused=f"is past the limit of {MAX_SUBMISSION_FILES:,} files, as are any after it")
-            )
-            break
+            too_many = f"is past the limit of {MAX_SUBMISSION_FILES:,} files, as are any after it"
+            return [*found, replace(entry, refused=too_many)]
         if not entry.refused and entry.size > room:
             entry = replace(entry, refused=f"takes the submission past its limit of {MAX_SUBMISSION_MB} MB")
         if not entry.refused:
             room -= entry.size
             try:
-                content = entry.read()
-                entry = replace(entry, read=partial(bytes, content))
-                if content.startswith(b"PK\x03\x04") and entry.path.suffix.lower() in (".zip", ".ipynb"):
-                    if depth == MAX_ZIP_DEPTH:
-                        raise Damaged(f"zips are nested more than {MAX_ZIP_DEPTH} deep")
-                    inner = _zip_entries(io.BytesIO(content), entry.path)
-                    inner.sort(key=lambda one: ".ipynb" not in one.path.name.lower())
-                    pending += [(replace(one, version=entry.version), depth + 1) for one in inner]
+                entry = replace(entry, read=partial(bytes, entry.read()))
+                pending += [(inner, depth + 1) for inner in _notebooks_first(_zipped_in(entry, depth))]
             except (Damaged, OSError) as error:
                 entry = replace(entry, refused=f"cannot be opened ({getattr(error, 'strerror', None) or error})")
         found.append(entry)
     return found
+
+
+def _notebooks_first(entries: list[Entry]) -> list[Entry]:
+    """So that a heap of data files cannot crowd them out."""
+    return sorted(entries, key=lambda entry: ".ipynb" not in entry.path.name.lower())
+
+
+def _zipped_in(entry: Entry, depth: int) -> list[Entry]:
+    """A zip may have been renamed as a notebook. An Office document is a zip too, and is left shut."""
+    if entry.path.suffix.lower() not in (".zip", ".ipynb") or not entry.read().startswith(b"PK\x03\x04"):
+        return []
+    if depth == MAX_ZIP_DEPTH:
+        raise Damaged(f"zips are nested more than {MAX_ZIP_DEPTH} deep")
+    return [replace(inner, version=entry.version) for inner in _zip_entries(io.BytesIO(entry.read()), entry.path)]
 
 
 def _is_litter(name: str) -> bool:
@@ -134,7 +138,7 @@ def _zip_entries(file: Path | io.BytesIO, inside: PurePosixPath) -> list[Entry]:
         name = _printable(info.filename.replace("\\", "/"))
         if name.parts and not info.is_dir() and not any(map(_is_litter, name.parts)):
             refused = _refusal(name, info.file_size, is_plain=not stat.S_ISLNK(info.external_attr >> 16))
-            path = inside.joinpath(*name.parts[name.is_absolute() :])
+            path = inside / name.relative_to(name.anchor)
             entries[path] = Entry(path, info.file_size, partial(_unzip, archive, info), refused)
     return list(entries.values())
 
@@ -149,7 +153,8 @@ def _printable(name: str) -> PurePosixPath:
 
 
 def _refusal(name: PurePosixPath, size: int, *, is_plain: bool) -> str:
-    if name.is_absolute() or ".." in name.parts or name.parts[0][1:] == ":":
+    names_a_drive = name.parts[0][1:] == ":"
+    if name.is_absolute() or names_a_drive or ".." in name.parts:
         return LEADS_OUTSIDE
     if len(name.parts) > MAX_PATH_DEPTH or any(len(part.encode()) > 255 for part in name.parts):
         return "has a path that is too long"

@@ -67,14 +67,8 @@ def read_notebook(content: bytes) -> Notebook:
         raise Unreadable(
             "is not saved as UTF-8" if isinstance(error, UnicodeError) else "is cut short or damaged"
         ) from None
-    listed = _as(dict, document).get("cells")
-    if listed is None:  # format 3
-        listed = [
-            cell
-            for sheet in _as(list, _as(dict, document).get("worksheets"))
-            for cell in _as(list, _as(dict, sheet).get("cells"))
-        ]
-    if not _as(list, listed):
+    listed = _listed_cells(_as(dict, document))
+    if not listed:
         raise Unreadable("has no notebook cells in it")
     if len(listed) > MAX_CELLS:
         raise Unreadable(f"has more than the limit of {MAX_CELLS:,} cells")
@@ -82,6 +76,13 @@ def read_notebook(content: bytes) -> Notebook:
     if sum(map(_text_length, cells)) > MAX_SOURCE_CHARACTERS:
         raise Unreadable(f"has more than the limit of {MAX_SOURCE_CHARACTERS:,} characters of code and text")
     return Notebook(cells, damaged=len(listed) - len(cells))
+
+
+def _listed_cells(document: dict[str, Any]) -> list[Any]:
+    if document.get("cells") is not None:
+        return list(_as(list, document["cells"]))
+    sheets = _as(list, document.get("worksheets"))  # format 3
+    return [cell for sheet in sheets for cell in _as(list, _as(dict, sheet).get("cells"))]
 
 
 def _text_length(cell: Cell) -> int:

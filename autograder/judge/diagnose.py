@@ -17,7 +17,7 @@ from autograder.judge.mending.answer import Candidate, WrongAnswer
 from autograder.judge.replay import answers_to, kept_for
 from autograder.judge.search import Search
 from autograder.model.assignment import Master, variable_of
-from autograder.model.placed import Placed
+from autograder.model.placed import Placed, questions_of
 from autograder.model.verdict import NOT_RIGHT, NOT_SET, WRONG_RESULT, Finding, Verdict
 from autograder.sandbox.runner import Runner
 from autograder.sandbox.steps import Outcome, Step, steps_of
@@ -32,9 +32,6 @@ class _Case:
 
     test: str
     verdict: Verdict
-    code: str
-    reference: str
-    prompt: str
     answer: WrongAnswer
     before: str  # the student's earlier lines that it needs
     can_run: bool
@@ -43,7 +40,7 @@ class _Case:
     def leftover(self) -> str:
         """Words for a stub's line that kept the answer from running."""
         is_unset = any(finding.text == NOT_SET for finding in self.verdict.findings)
-        return clues.leftover_raise(self.code) if is_unset else ""
+        return clues.leftover_raise(self.answer.code) if is_unset else ""
 
 
 class Diagnoser:
@@ -54,6 +51,7 @@ class Diagnoser:
         self._parts = {
             test: parts_of(marking.get(test, Question()), key["reports"]) for test, key in master.key.items()
         }
+        self._points = {slot.grade_id: slot.points for slot in master.slots}
         code = [slot for slot in master.slots if slot.kind == "code"]
         self._given_code = "\n".join(slot.solved for slot in code if slot.role == "locked")
         self._libraries = set().union(*(pycode.imported_names(slot.solved) for slot in code))
@@ -75,21 +73,16 @@ class Diagnoser:
             self._reword(case, mended, examples)
 
     def _cases(self, cells: list[Placed], outcomes: list[Outcome], verdicts: dict[str, Verdict]) -> Iterator[_Case]:
-        start = 0
-        for index, cell in enumerate(cells):
-            if not (cell.is_test and cell.slot):
-                continue
-            test, stretch = cell.slot.grade_id, cells[start:index]
-            code = "\n".join(one.source for one in stretch if one.is_own_code)
-            is_lost = verdicts[test].falls_short_of(cell.slot.points)
+        for test, positions in questions_of(cells):
+            start, end = positions.start, positions.stop
+            code = "\n".join(cell.source for cell in cells[start:end] if cell.is_own_code)
+            is_lost = verdicts[test].falls_short_of(self._points[test])
             if is_lost and code and test in self._master.replays and len(code) <= _LONGEST_ANSWER:
-                prompt = ["", *(one.source for one in stretch if one.kind == "markdown" and one.is_given)][-1]
+                texts = [cell.source for cell in cells[start:end] if cell.kind == "markdown" and cell.is_given]
                 reference = "\n".join(answers_to(self._master, test).values())
-                answer = WrongAnswer(code, reference, self._givens(test), prompt)
-                can_run = not any(one.stopped for one in outcomes[start : index + 1])
-                before = self._lines_needed(test, code, cells[:start])
-                yield _Case(test, verdicts[test], code, reference, prompt, answer, before, can_run)
-            start = index + 1
+                answer = WrongAnswer(code, reference, self._givens(test), prompt=texts[-1] if texts else "")
+                can_run = not any(one.stopped for one in outcomes[start:end])
+                yield _Case(test, verdicts[test], answer, self._lines_needed(test, code, cells[:start]), can_run)
 
     def _known(self, test: str) -> set[str]:
         kept = self._master.kept_before(self._master.replays[test].first)
@@ -111,13 +104,13 @@ class Diagnoser:
         return "\n".join(reversed(lines))
 
     def _reword(self, case: _Case, mended: dict[str, str], examples: list[Finding]) -> None:
-        findings = case.verdict.findings
+        findings, code, reference = case.verdict.findings, case.answer.code, case.answer.reference
         if case.leftover:
             case.verdict.findings = [Finding(case.leftover), *(one for one in findings if one.text != NOT_SET)]
             return
-        givens = self._givens(case.test) - self._made_another_way(case.code, case.reference)
-        clue = clues.unused(case.code, case.reference, case.prompt, givens)
-        clue = clue or clues.unused_column(case.code, case.reference, self._given_code)
+        givens = self._givens(case.test) - self._made_another_way(code, reference)
+        clue = clues.unused(code, reference, case.answer.prompt, givens)
+        clue = clue or clues.unused_column(code, reference, self._given_code)
         improved = [self._improved(case, finding, mended.get(finding.name, ""), clue) for finding in findings]
         case.verdict.findings = improved + examples
 
@@ -129,7 +122,8 @@ class Diagnoser:
         return set().union(*map(pycode.bound_by, made))
 
     def _improved(self, case: _Case, finding: Finding, mended: str, clue: str) -> Finding:
-        if finding.text == NOT_SET and (typo := clues.misspelt(variable_of(finding.name), case.code, self._asked_for)):
+        name = variable_of(finding.name)
+        if finding.text == NOT_SET and (typo := clues.misspelt(name, case.answer.code, self._asked_for)):
             return replace(finding, text=typo, is_vague=False)
         more = mended or (clue if finding.is_vague and finding.text != NOT_SET else "")
         if not more:
@@ -143,7 +137,7 @@ class Diagnoser:
         (test,) = steps_of([Placed.from_master(master.slots[master.position_of(case.test)])], master)
         names, candidates = _to_try(case.answer, findings)
         return Search(
-            answer=self._answering(case, case.code),
+            answer=self._answering(case, case.answer.code),
             test=test,
             changes=[(self._answering(case, candidate.code), candidate.words) for candidate in candidates],
             names=names,

@@ -73,7 +73,7 @@ class Explainer:
     def _can_carry_values(self) -> bool:
         """Whether the student has a class, or a function that alters something outside itself."""
         own = [cell.source for cell in self._cells if cell.kind == "code" and not cell.is_given]
-        nodes = [node for source in own for one in pycode.statements(source) or () for node in ast.walk(one)]
+        nodes = pycode.nodes_in(*own)
         functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
         return any(isinstance(node, ast.ClassDef) for node in nodes) or any(
             set().union(*map(pycode.changed_by, one.body)) - pycode.locals_of(one) for one in functions

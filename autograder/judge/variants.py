@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from autograder.judge.examiner import Examined
 from autograder.model.assignment import Assignment, Json, Master
-from autograder.model.placed import Placed
+from autograder.model.placed import Placed, questions_of
 from autograder.model.pool import Pool, id_in
 
 if TYPE_CHECKING:
@@ -24,6 +24,11 @@ class Naming:
     my_id: str = ""
     number: int = 0
     doubt: str = ""
+
+    @property
+    def graded_on(self) -> int:
+        """The first variant stands in for one that is unknown."""
+        return self.number or 1
 
     def doubts(self, fitting: int) -> list[str]:
         """Why this may be the wrong variant to grade on. `fitting` is another whose numbers the answers have, or 0."""
@@ -53,16 +58,17 @@ def variant_that_fits(examined: list[Examined], assignment: Assignment, marking:
 
     One wrong value can be another variant's by chance. It takes a whole question that no slip explains, or two questions.
     """
-    best, most = 0, 0
-    for number in range(1, len(assignment.pool.draws) + 1):
+    best, most = 0, 1
+    for number, masters in assignment.masters_by_variant.items():
         fits = [
             fit
-            for one, other in zip(examined, assignment.masters_for(number), strict=True)
+            for one, other in zip(examined, masters, strict=True)
             if other.variant != one.master.variant
             for fit in _fits(one, other, marking)
         ]
-        if (any(fits) or len(fits) > 1) and len(fits) + sum(fits) > most:
-            best, most = number, len(fits) + sum(fits)
+        evidence = sum(2 if is_convincing else 1 for is_convincing in fits)
+        if evidence > most:
+            best, most = number, evidence
     return best
 
 
@@ -81,23 +87,15 @@ def _fits(one: Examined, other: Master, marking: "dict[str, Question]") -> Itera
             yield is_unexplained and (not wrong_there or len(fitting) > 1)
 
 
-def questions_in_doubt(one: Examined, keys: list[dict[str, Json]]) -> set[str]:
+def tests_that_vary(one: Examined, keys: list[dict[str, Json]]) -> set[str]:
     """By nbgrader id, those that were attempted and could depend on the variant. `keys` are each variant's."""
-    in_doubt, has_code = set(), False
-    for cell in one.cells:
-        has_code = has_code or cell.is_own_code
-        if not (cell.slot and cell.slot.is_question):
-            continue
-        name = cell.slot.grade_id
-        if not cell.is_test:
-            in_doubt |= {name} if one.verdicts[name].score is None else set()
-            continue
-        reports = one.reports.get(name, {})
-        is_attempted = has_code or any("value" in entry for entry in reports.values())
-        if is_attempted and not _is_the_same_for_all(name, keys):
-            in_doubt.add(name)
-        has_code = False
-    return in_doubt
+    varying = set()
+    for test, positions in questions_of(one.cells):
+        has_code = any(one.cells[position].is_own_code for position in positions)
+        has_value = any("value" in entry for entry in one.reports.get(test, {}).values())
+        if (has_code or has_value) and not _is_the_same_for_all(test, keys):
+            varying.add(test)
+    return varying
 
 
 def _is_the_same_for_all(test: str, keys: list[dict[str, Json]]) -> bool:

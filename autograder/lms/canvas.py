@@ -26,34 +26,35 @@ _IDENTITY = (
     "rootaccount",
     "section",
 )
-_UPLOAD = r"(?:(?P<upload>[1-9]\d*)_(?P<file>.+)|(?P<typed>text\.html|link\.html))"
-_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>)anon_(?P<id>[A-Za-z0-9]+)_{_UPLOAD}")
-_NAMED = re.compile(rf"(?P<name>[^\sA-Z]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)_{_UPLOAD}")
+_STUDENT_ID = re.compile(r"\s*(\d+)([.,]0+)?\s*")  # a spreadsheet may have made it 4021.0
+_FILE = r"(?:(?P<upload>[1-9]\d*)_(?P<file>.+)|(?P<typed>text\.html|link\.html))"
+_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>)anon_(?P<id>[A-Za-z0-9]+)_{_FILE}")
+_NAMED = re.compile(rf"(?P<name>[^\sA-Z]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)_{_FILE}")
 
 
 def owners(entries: list[Entry]) -> list[Submission | None]:
     """Whose each file is, if Canvas named them."""
-    named = [
-        (_ANONYMOUS.fullmatch(entry.path.name) or _NAMED.fullmatch(entry.path.name))
-        if len(entry.path.parts) <= 2
-        else None
-        for entry in entries
-    ]
+    named = [_parts_of(entry.path.name) if len(entry.path.parts) <= 2 else None for entry in entries]
     matched = [(entry, found) for entry, found in zip(entries, named, strict=True) if found]
-    uploads = [found["upload"] for _, found in matched if found["upload"]]
-    # ada_2027_1_hw.ipynb beside ben_2027_1_hw.ipynb has the right shape, but these are not one student's files.
-    is_canvas = (
-        2 * len(matched) >= len(entries)
-        and len({entry.path.parent for entry, _ in matched}) == 1
-        and len(set(uploads)) == len(uploads)
-        and len({(found["id"], found["name"]) for _, found in matched}) == len({found["id"] for _, found in matched})
-    )
-    if not is_canvas:
+    if 2 * len(matched) < len(entries) or not _is_one_download(matched):
         return [None] * len(entries)
     # Feedback goes back as a copy of one of the student's uploads: their latest notebook, if there is one.
     in_order = sorted((found for _, found in matched), key=lambda one: (_is_notebook(one[0]), int(one["upload"] or 0)))
     pages = {found["id"]: found[0] for found in in_order}
     return [found and _owner(entry, found, pages[found["id"]]) for entry, found in zip(entries, named, strict=True)]
+
+
+def _parts_of(name: str) -> re.Match[str] | None:
+    return _ANONYMOUS.fullmatch(name) or _NAMED.fullmatch(name)
+
+
+def _is_one_download(matched: list[tuple[Entry, re.Match[str]]]) -> bool:
+    """ada_2027_1_hw.ipynb beside ben_2027_1_hw.ipynb has the right shape, but these are not one student's files."""
+    folders = {entry.path.parent for entry, _ in matched}
+    uploads = [found["upload"] for _, found in matched if found["upload"]]
+    people = {(found["id"], found["name"]) for _, found in matched}
+    has_one_name_for_each_id = len(people) == len(dict(people))
+    return len(folders) == 1 and len(set(uploads)) == len(uploads) and has_one_name_for_each_id
 
 
 def _is_notebook(name: str) -> bool:
@@ -65,7 +66,7 @@ def feedback_format(page: str) -> str:
 
     "ipynb", "zip" or "html"; nothing if we cannot write that kind, or the student uploaded no file.
     """
-    found, kind = _ANONYMOUS.fullmatch(page) or _NAMED.fullmatch(page), page.lower().rpartition(".")[2]
+    found, kind = _parts_of(page), page.lower().rpartition(".")[2]
     return kind if found and found["upload"] and kind in ("ipynb", "zip", "html") else ""
 
 
@@ -75,9 +76,8 @@ def _owner(entry: Entry, found: re.Match[str], page: str) -> Submission:
         path=PurePosixPath((found["file"] or found["typed"]).strip(".") or "file"),
         version=int(found["upload"] or 0),
     )
-    return Submission(
-        found["id"], found["name"], NAME, page, [file], ["Canvas marks this submission as late."] * bool(found["late"])
-    )
+    notes = ["Canvas marks this submission as late."] if found["late"] else []
+    return Submission(found["id"], found["name"], NAME, page, [file], notes)
 
 
 def read_gradebook(rows: Rows, assignment: str, columns: Columns) -> Worksheet | None:
@@ -96,9 +96,7 @@ def read_gradebook(rows: Rows, assignment: str, columns: Columns) -> Worksheet |
     people = [
         Row(found[1], " ".join(row[column].strip() for column in names), index, addresses=sheet.addresses_in(row))
         for index, row in enumerate(table)
-        if (
-            found := re.fullmatch(r"\s*(\d+)([.,]0+)?\s*", row[headings.index("id")])
-        )  # a spreadsheet may have made it 4021.0
+        if (found := _STUDENT_ID.fullmatch(row[headings.index("id")]))
     ]
     possible = [row[grade] for row in table if "pointspossible" in map(folded, row) and row[grade].strip()]
     advice = [] if possible else ["The gradebook has no “Points Possible” row, so the grades are not scaled."]
@@ -130,12 +128,12 @@ def upload(gradebook: Worksheet, postings: list[Posting]) -> tuple[Rows, list[st
     possible = [row for row in body if "pointspossible" in map(folded, row)]
     rows = [[row[column] for column in [*identity, gradebook.grade]] for row in [header, *possible]]
     problems = []
-    for posting in sorted(postings, key=lambda posting: posting.person.row):
+    for posting in sorted(postings, key=lambda posting: posting.person.position):
         if gradebook.grade_of(posting.person).upper() == "EX":  # excused
             continue
         problems += gradebook.news_of(posting)
         if posting.grade is not None:
-            row = gradebook.rows[posting.person.row]
+            row = gradebook.rows[posting.person.position]
             cells = [posting.person.id if folded(header[column]) == "id" else row[column] for column in identity]
             rows.append([*cells, f"{posting.grade:.2f}"])
     return rows, problems

@@ -37,22 +37,7 @@ def _label(one: HandIn) -> str:
 
 def match(worksheet: Worksheet, hand_ins: Sequence[HandIn]) -> Matching:
     """By id or, when the download is by team, by the team's name: a team's id may equal some person's."""
-    ours = [one for one in hand_ins if one.lms in ("", worksheet.lms)]
-    by_id, by_team = defaultdict(list), defaultdict(list)
-    for person in worksheet.people:
-        by_id[person.id].append(person)
-        for team in person.teams:
-            by_team[team].append(person)
-
-    def members(one: HandIn) -> list[Row]:
-        is_person = any(folded(person.name) == folded(one.name) for person in by_id[one.student])
-        return [] if is_person or not one.lms else by_team[folded(one.name)]
-
-    in_teams = any(map(members, ours))
-    claims = defaultdict(list)
-    for one in ours:
-        for person in members(one) if in_teams else by_id[one.student]:
-            claims[person].append(one)
+    claims, in_teams = _claims(worksheet, [one for one in hand_ins if one.lms in ("", worksheet.lms)])
     matching = Matching(missing=[person for person in worksheet.people if person not in claims])
     sole = {person: one for person, (one, *others) in claims.items() if not others}
     placed = {one.student for one in sole.values()}
@@ -70,6 +55,25 @@ def match(worksheet: Worksheet, hand_ins: Sequence[HandIn]) -> Matching:
         if person.name and not in_teams and person not in strangers:
             matching.names[one.student] = person.name
     return matching
+
+
+def _claims(worksheet: Worksheet, hand_ins: list[HandIn]) -> tuple[dict[Row, list[HandIn]], bool]:
+    """The hand-ins that could be each row's, and whether the download is by team."""
+    by_id, by_team = defaultdict(list), defaultdict(list)
+    for person in worksheet.people:
+        by_id[person.id].append(person)
+        for team in person.teams:
+            by_team[team].append(person)
+
+    def members(one: HandIn) -> list[Row]:
+        is_person = any(folded(person.name) == folded(one.name) for person in by_id[one.student])
+        return [] if is_person or not one.lms else by_team[folded(one.name)]
+
+    in_teams, claims = any(map(members, hand_ins)), defaultdict(list)
+    for one in hand_ins:
+        for person in members(one) if in_teams else by_id[one.student]:
+            claims[person].append(one)
+    return claims, in_teams
 
 
 def _agree(one: HandIn, person: Row, worksheet: Worksheet) -> bool:

@@ -27,7 +27,7 @@ class Row:
 
     id: str
     name: str
-    row: int
+    position: int  # in the table, whose header is 0
     teams: frozenset[str] = frozenset()
     is_locked: bool | None = False  # None if the worksheet's word for that is not one that we know
     is_draft: bool = False
@@ -66,7 +66,7 @@ class Worksheet:
 
     def grade_of(self, person: Row) -> str:
         """The grade that the LMS held when the worksheet was downloaded."""
-        return self.rows[person.row][self.grade].strip()
+        return self.rows[person.position][self.grade].strip()
 
     def news_of(self, posting: Posting) -> list[str]:
         """What to tell the instructor about a grade that the LMS already holds."""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from autograder.errors import AutograderError
 from autograder.files import MB
-from autograder.lms import canvas, moodle, sheet
+from autograder.lms import canvas, moodle_worksheet, sheet
 from autograder.lms.sheet import Columns, Worksheet
 
 MAX_MB = 50
@@ -13,7 +13,8 @@ MAX_MB = 50
 def parse_worksheet(text: str, assignment: str, columns: Columns, name: object) -> Worksheet:
     """`name` is what to call it in an error."""
     for rows in sheet.readings(text):
-        if worksheet := canvas.read_gradebook(rows, assignment, columns) or moodle.read_worksheet(rows, columns):
+        worksheet = canvas.read_gradebook(rows, assignment, columns) or moodle_worksheet.read_worksheet(rows, columns)
+        if worksheet:
             return worksheet
     raise AutograderError(
         f"{name} is neither Moodle's grading worksheet (with identifiers such as “Participant 101”) nor Canvas's gradebook "

@@ -146,10 +146,21 @@ class Assignment:
 
     def masters_for(self, variant: int) -> list[Master]:
         """The masters with one variant's keys. Variants count from 1, and the first stands in for one that is unknown."""
-        if variant <= 1:
-            return self.masters
-        keyed = self.variants[variant - 2]
-        return [replace(one, slots=master.slots) for one, master in zip(keyed, self.masters, strict=True)]
+        return self.masters_by_variant[max(variant, 1)]
+
+    @cached_property
+    def masters_by_variant(self) -> dict[int, list[Master]]:
+        """Every variant's masters, whole."""
+        others = {
+            number: [replace(one, slots=master.slots) for one, master in zip(keyed, self.masters, strict=True)]
+            for number, keyed in enumerate(self.variants, 2)
+        }
+        return {1: self.masters} | others
+
+    @property
+    def code(self) -> list[str]:
+        """The text of every code cell, solutions and all."""
+        return [slot.solved for master in self.masters for slot in master.slots if slot.kind == "code"]
 
     @cached_property
     def questions(self) -> dict[str, Slot]:

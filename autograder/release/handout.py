@@ -8,7 +8,7 @@ from pathlib import Path
 import nbformat
 from nbconvert.preprocessors import ClearOutputPreprocessor
 
-from autograder import files
+from autograder import files, pycode
 from autograder.course import HOMEWORK
 from autograder.model.assignment import Assignment
 
@@ -26,7 +26,8 @@ def course_material(assignment: Assignment) -> dict[str, bytes]:
     }
     for name, path in files.classeval_files().items():
         material[f"{_PACKAGE}/{name.removeprefix('classeval/')}"] = path.read_bytes()
-    uses_our_data = any("load_data(" in slot.solved for master in assignment.masters for slot in master.slots)
+    called = pycode.library_calls(*assignment.code)
+    uses_our_data = any(name.endswith(".load_data") for name in called if name.startswith("classeval."))
     for lesson in files.lessons() if assignment.name == HOMEWORK or uses_our_data else []:
         material[f"notebooks/{lesson.name}"] = _without_outputs(lesson)
     return material

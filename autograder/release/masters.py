@@ -109,7 +109,8 @@ def needs_filling_in(cells: list[nbformat.NotebookNode]) -> bool:
 
 
 def _has_checks(cells: list[nbformat.NotebookNode]) -> bool:
-    return any(cell.cell_type == "code" and "ce.check" in cell.source for cell in cells)
+    called = pycode.library_calls(*(cell.source for cell in cells if cell.cell_type == "code"))
+    return not called.isdisjoint({"classeval.check", "classeval.check_function"})
 
 
 def is_python(notebook: nbformat.NotebookNode) -> bool:

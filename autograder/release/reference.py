@@ -44,8 +44,9 @@ class ReferenceRun:
         self._marking: dict[str, Question] = {}
         self._to_keep: dict[str, list[Kept]] = {}
         self.quotes: dict[str, Quotes] = {}  # by notebook
-        sources = [slot.solved for master in self._masters for slot in master.slots]
-        self.is_judged = any("classeval.checks" in source or draws_a_variant(source) for source in sources)
+        used = {*pycode.imports_in(*assignment.code).values(), *pycode.library_calls(*assignment.code)}
+        uses_checks = any(name.startswith("classeval.checks") for name in used)
+        self.is_judged = uses_checks or any(map(draws_a_variant, assignment.code))
 
     def of_variant(self, variant: Draw) -> "ReferenceRun":
         """The same notebooks with other numbers, not yet run. Call it once this one has been checked."""

@@ -40,14 +40,7 @@ def remove_retired_calls(course: Course, name: str) -> list[str]:
 
 def _spellings(sources: list[str]) -> set[str]:
     """Every way in which the notebook's imports let it call a retired function."""
-    nodes = [
-        node for source in sources for statement in pycode.statements(source) or () for node in ast.walk(statement)
-    ]
-    imported = {}
-    for node in nodes:
-        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else []:
-            module = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            imported[alias.asname or alias.name] = module + alias.name
+    imported = pycode.imports_in(*sources)
     return {
         local + full.removeprefix(path)
         for full in (f"{_MODULE}.{call}" for call in _RETIRED)

@@ -13,7 +13,7 @@ from autograder.model.assignment import Earlier, Kept, Master, Replay, Slot, var
 def imports_for(master: Master, test: Slot) -> str:
     """The given imports and the builtins that a test uses, as lines of code. A name that an answer sets is not one."""
     above = [slot for slot in master.slots[: master.position_of(test.grade_id)] if slot.kind == "code"]
-    nodes = [node for statement in pycode.statements(test.solved) or () for node in ast.walk(statement)]
+    nodes = pycode.nodes_in(test.solved)
     own = {node.arg for node in nodes if isinstance(node, ast.arg)}
     own |= {node.id for node in nodes if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)}
     taken = own.union(*(pycode.bound_names(slot.solved) for slot in above))

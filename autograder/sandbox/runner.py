@@ -1,7 +1,6 @@
 """Run whole submissions, each in a scratch folder and a process of its own."""
 
 import os
-import re
 import shutil
 import socket
 import sys
@@ -9,35 +8,24 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from autograder import files, pycode
+from autograder import files
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.files import MB
-from autograder.sandbox import access, processes
+from autograder.sandbox import access, libraries, processes
 from autograder.sandbox.limits import Limits
+from autograder.sandbox.scratch import Scratch
 from autograder.sandbox.steps import Outcome, Step
 from autograder.sandbox.supervisor import Supervisor
 
 # "container" is for root on a throwaway machine, which may fall back on running students as another user.
 Confinement = Literal["required", "if possible", "container", "off"]
-
-_PLOTTING = ["numpy.random", "matplotlib.pyplot"]
-_LEARNING = ["numpy.random", "sklearn.linear_model", "sklearn.metrics", "sklearn.model_selection"]
-_PRELOADED = {
-    "numpy": ["numpy.random"],
-    "pandas": ["numpy.random", "pandas"],
-    "scipy": ["numpy.random", "scipy.stats"],
-    "matplotlib": _PLOTTING,
-    "seaborn": [*_PLOTTING, "seaborn"],
-    "sklearn": _LEARNING,
-    "statsmodels": ["numpy.random", "statsmodels.api"],
-    "classeval": ["numpy.random", "classeval"],
-}
 
 _PROBE = """
 import os, socket
@@ -97,17 +85,11 @@ class Runner:
             course, name = self._course, self._assignment
             self._support = course.support_files(name)
             self._workspace = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
-            code = "".join(
-                path.read_text("utf-8", "replace") for path in course.source_notebooks(name) + course.headers()
-            )
-            imported = set(re.findall(r"(?:import|from) (\w+)", code))
-            if "classeval" in imported:  # its students may use any library that the prompts speak of
-                imported |= pycode.words(code.lower().replace("scikit-learn", "sklearn"))
-            libraries = [module for library, modules in _PRELOADED.items() if library in imported for module in modules]
-            tables = files.classeval_folders()[1].glob("*.csv") if "classeval" in imported else []
+            modules = libraries.modules_for(course.source_notebooks(name) + course.headers())
+            tables = files.classeval_folders()[1].glob("*.csv") if "classeval" in modules else []
             self._tables = {path.name: str(path) for path in tables}
             kind = processes.Forker if processes.can_fork() else processes.Spawner
-            self._launcher = kind(self._workspace, list(dict.fromkeys(libraries)))
+            self._launcher = kind(self._workspace, modules)
 
     def start(self) -> None:
         """Get ready, and confirm that confinement holds before any student's code runs."""
@@ -195,56 +177,29 @@ class Runner:
     ) -> list[list[Outcome]]:
         assert self._launcher
         editable = self._course.config.Autograde.get("exclude_overwriting", {}).get(self._assignment, [])
-        scratch = Path(tempfile.mkdtemp(dir=self._workspace))
-        folder, saved = scratch / self._assignment, scratch.with_suffix(".saved")
-        kept = {name: content for name, content in own_files.items() if name in editable or not self._is_taken(name)}
-        given = {name: path for name, path in self._support.items() if name not in kept}
+        own = {name: content for name, content in own_files.items() if name in editable or not self._is_taken(name)}
+        given = {name: path for name, path in self._support.items() if name not in own}
+        scratch = Scratch(self._workspace, self._assignment, own, given)
         setup = {
-            "scratch": str(scratch),
-            "folder": str(folder),
+            "scratch": str(scratch.root),
+            "folder": str(scratch.folder),
             "seed": int(files.digest([seed])[:8], 16),
-            "data_files": self._tables | {Path(name).name.lower(): str(folder / name) for name in self._support},
-            "given_files": [str(folder / name) for name in given],
+            "data_files": self._tables
+            | {Path(name).name.lower(): str(scratch.folder / name) for name in self._support},
+            "given_files": [str(scratch.folder / name) for name in given],
             "memory_bytes": limits.memory_mb * MB,
             "file_bytes": limits.file_mb * MB,
             "confinement": self._confinement,
         }
-
-        def reset_folder() -> None:
-            """Put the folder back as this notebook found it, so that a second attempt writes nothing twice."""
-            shutil.rmtree(scratch, ignore_errors=True)
-            if saved.exists():
-                shutil.copytree(saved, scratch, symlinks=True, dirs_exist_ok=True)
-                return
-            folder.mkdir(parents=True, exist_ok=True)
-            for name in [*kept, *given]:
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            for name, content in kept.items():
-                (folder / name).write_bytes(content)
-            for name, path in given.items():
-                files.make_writable(Path(shutil.copy(path, folder / name)))
-
-        deadline = time.monotonic() + limits.submission_seconds
-        outcomes = []
-        try:
-            reset_folder()
+        deadline, outcomes = time.monotonic() + limits.submission_seconds, []
+        with closing(scratch):
+            scratch.reset()
             for position, steps in enumerate(notebooks):
                 if position:
-                    shutil.rmtree(saved, ignore_errors=True)
-                    shutil.copytree(scratch, saved, symlinks=True)
-                outcomes.append(Supervisor(self._launcher.start, setup, limits, deadline).run(steps, reset_folder))
-            return outcomes
-        finally:
-            for path in (scratch, saved):
-                shutil.rmtree(path, ignore_errors=True)
+                    scratch.save()
+                outcomes.append(Supervisor(self._launcher.start, setup, limits, deadline).run(steps, scratch.reset))
+        return outcomes
 
 
 def _unseen(steps: Iterable[Step]) -> list[Step]:
     return [replace(step, is_seen=False) for step in steps]
-
-
-def runner_for_students(
-    course: Course, assignment: str, cell_seconds: float | None, confinement: Confinement, passed_in: list[Path | None]
-) -> Runner:
-    """Their code is kept from the files that the instructor has passed in, as it is from the course."""
-    return Runner(course, assignment, Limits.of(course.config, cell_seconds), confinement, filter(None, passed_in))

@@ -22,6 +22,15 @@ def test_help_imports_nothing_heavy(tmp_path):
     assert not re.search(r"\| +(pandas|nbgrader|numpy)$", shown.stderr, re.MULTILINE)
 
 
+def test_grading_a_released_assignment_does_without_nbconvert(quiz, solved_quiz, tmp_path):
+    inbox = write_files(tmp_path / "in", {"ada.ipynb": solved_quiz})
+    shown = autograder_from_cold(
+        "grade", inbox, *UNCONFINED, cwd=quiz, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    )
+    assert Graded(quiz, "quiz")["ada"]["score"] == "9"
+    assert not re.search(r"\| +(nbconvert|pandas)$", shown.stderr, re.MULTILINE)
+
+
 def test_the_demo(tmp_path):
     """With no environment activated. CI names the command that it has installed from the wheel."""
     command = [os.environ["DEMO_COMMAND"]] if "DEMO_COMMAND" in os.environ else [sys.executable, "-m", "autograder"]

@@ -97,6 +97,9 @@ def graded(released_homework, blank_homework, tmp_path_factory):
         "q5a": REFERENCE["q5a"].replace("return fpr, tpr", "return tpr, fpr"),
         "q5b": "def auc_from_scratch(t, s):\n    return np.trapezoid(*roc_points(np.array(t), np.array(s)))",
     }
+    answers["plotted-in-reverse"] = answers["made-up-for"] | {
+        "q5c": REFERENCE["q5c"].replace("for (x, y)", "for (y, x)")
+    }
     answers["rising"] = WITH_PANDAS | {"q5a": REFERENCE["q5a"].replace("[::-1]", "")}
     answers["dies"] = WITH_PANDAS | {"q5a": "import os\ndef roc_points(truth, score):\n    os._exit(1)"}
     answers["chatty"] = REFERENCE | {
@@ -198,6 +201,7 @@ def test_later_work_survives_an_earlier_failure(graded, student, question):
 
 def test_a_function_may_rely_on_the_students_own_wrong_helper(graded):
     assert graded["made-up-for"]["q5b"] == "6"
+    assert graded["plotted-in-reverse"]["q5c"] == "6" and graded.page("plotted-in-reverse").count("data:image/png") == 2
 
 
 def test_repairs_are_told(graded):

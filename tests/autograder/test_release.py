@@ -189,3 +189,12 @@ def test_every_list_of_dependencies_agrees():
     conda = (ROOT / "environment.yml").read_text().replace("matplotlib-base", "matplotlib")
     students = set((ROOT / "autograder/release/student/requirements.txt").read_text().split())
     assert students <= pip <= set(re.findall(r"- (\S+>=\S+)", conda))
+
+
+def test_a_source_that_only_spells_like_classeval_keeps_nbgraders_stubs(quiz):
+    given = "import math\nprices = [3, 4, 5]\n\ndef is_fair(price):\n    return price.check()  # as in classeval.checks"
+    write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, given=given)})
+    grade_class.release(Course(quiz), "quiz")
+    assert "raise NotImplementedError()" in (quiz / "release/quiz/quiz.ipynb").read_text("utf-8")
+    with zipfile.ZipFile(quiz / "results/quiz/handout.zip") as handout:
+        assert handout.namelist() == ["quiz.ipynb", "table.csv"]

@@ -1,11 +1,12 @@
 // What every page has: the keys, the line that says what is saved, undo, and moving to another answer.
 
 import { setUpEditor } from "./editor.js";
-import { MarkPanel } from "./mark.js";
+import { MarkPanel, nameOf } from "./mark.js";
 import * as outbox from "./outbox.js";
 
 const $ = (id) => document.getElementById(id);
 const MOST_UNDOS = 100;
+const TEXT_FIELD = "textarea, input:not([type=checkbox])";
 let panel;
 let isMoving = false;
 let news = "";
@@ -77,8 +78,9 @@ function afterNewRubric() {
 function noteSaved(marking, saved, address) {
   const done = recall("done") ?? [];
   if (marking.undoes) done.pop();
-  const now = new Map(saved.map((one) => [`${one.question} ${one.student}`, one]));
-  for (const earlier of done) earlier.answers = earlier.answers.map((one) => now.get(`${one.question} ${one.student}`) ?? one);
+  // Undoing an earlier change to these answers must not take this one for another marker's.
+  const now = new Map(saved.map((one) => [nameOf(one), one]));
+  for (const earlier of done) earlier.answers = earlier.answers.map((one) => now.get(nameOf(one)) ?? one);
   if (!marking.undoes) done.push({ undoes: marking.id, answers: saved, address });
   remember("done", done.slice(-MOST_UNDOS));
   const skipped = marking.answers.length - saved.length;
@@ -121,16 +123,19 @@ function showNames(isShown) {
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || $("editor")?.open) return;
   const key = event.key.toLowerCase();
-  const isTyping = event.target.matches("textarea, input:not([type=checkbox])");
+  const isTyping = event.target.matches(TEXT_FIELD);
   if (isTyping && key === "escape") return $("work")?.focus({ preventScroll: true });
-  if (key === "enter" ? event.shiftKey || event.target.matches("a, button, summary") : isTyping) return;
+  const isForTheBrowser = key === "enter" ? event.shiftKey || event.target.matches("a, button, summary") : isTyping;
+  if (isForTheBrowser) return;
   const control = [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key && !one.hidden);
   if (!control) return;
   event.preventDefault();
   // A key that is held down, or pressed before the next answer shows, must not mark an answer that nobody has read.
-  if (isMoving || (event.repeat && !control.href) || (outbox.isSending && !outbox.outage)) return;
+  const isHeldDown = event.repeat && !control.href;
+  const awaitsTheDesk = isMoving || (outbox.isSending && !outbox.outage);
+  if (isHeldDown || awaitsTheDesk) return;
   if (control.href) goTo(control.href);
-  else if (control.matches("textarea, input:not([type=checkbox])")) control.focus();
+  else if (control.matches(TEXT_FIELD)) control.focus();
   else control.click();
   if (control.id === "score") control.select();
 }

@@ -16,7 +16,8 @@ export function setUpEditor({ answers, rubric, outOf }, whenSaved) {
     const points = rows().map((row) => Number(typed(row, "points").replace(",", ".").replace("−", "-")) || 0);
     const most = Number(points.reduce((sum, one) => sum + Math.max(one, 0), 0).toFixed(4));
     const onlyDeducts = !most && points.some((one) => one < 0);
-    form.querySelector("output").textContent = onlyDeducts ? `Deductions count from ${outOf}.` : `The items add up to ${most} of ${outOf}.`;
+    const told = onlyDeducts ? `Deductions count from ${outOf}.` : `The items add up to ${most} of ${outOf}.`;
+    form.querySelector("output").textContent = told;
   }
   addUp();
   form.oninput = () => {

@@ -5,12 +5,14 @@ import * as outbox from "./outbox.js";
 const $ = (id) => document.getElementById(id);
 const MOST_OFFERED = 4;
 
+export const nameOf = (answer) => `${answer.question} ${answer.student}`;
+
 export class MarkPanel {
   constructor(goOn) {
     this.facts = JSON.parse($("facts").textContent);
     this.goOn = goOn;
     this.boxes = [...document.getElementsByName("item")];
-    this.answer = `${this.facts.answers[0].question} ${this.facts.answers[0].student}`;
+    this.answer = nameOf(this.facts.answers[0]);
     // What Enter saves is what this page shows, so the draft is its own. Another tab may have another for this answer.
     this.key = crypto.randomUUID();
     this.draft = outbox.entries().find((entry) => entry.answer === this.answer);
@@ -92,7 +94,7 @@ export class MarkPanel {
     const { rubric, outOf, automatic } = this.facts;
     if (!items) return accept ? automatic : score || "–";
     const ticked = rubric.items.filter((item) => items.includes(item.id));
-    const sum = ticked.reduce((so_far, item) => so_far + item.points, rubric.starts_full ? outOf : 0);
+    const sum = ticked.reduce((soFar, item) => soFar + item.points, rubric.starts_full ? outOf : 0);
     return Number(Math.min(Math.max(sum, 0), outOf).toFixed(4));
   }
 
@@ -104,7 +106,7 @@ export class MarkPanel {
     for (const name of ["score", "comment"]) if ($(name).value !== mark[name]) $(name).value = mark[name];
     if ($("also")) $("also").checked = mark.answers?.length > 1;
     $("total").textContent = `${this.total()} of ${this.facts.outOf}`;
-    $("standing").textContent = draft ? `Not saved${draft.isQueued ? " yet" : draft.trouble ? "" : ": press Enter"}` : this.standing;
+    $("standing").textContent = this.describeStanding();
     $("standing").classList.toggle("bad", Boolean(draft));
     $("discard").hidden = !draft;
     $("trouble").hidden = !draft?.trouble;
@@ -112,9 +114,20 @@ export class MarkPanel {
     if (draft?.trouble) $("trouble").firstElementChild.textContent = this.explain(draft.trouble);
   }
 
+  describeStanding() {
+    if (!this.draft) return this.standing;
+    if (this.draft.isQueued) return "Not saved yet";
+    return this.draft.trouble ? "Not saved" : "Not saved: press Enter";
+  }
+
   explain({ refusal, theirs, revision }) {
-    const what = revision === null ? "This has been graded again. Press X to look afresh" : "This has been marked meanwhile. X keeps that mark";
-    return refusal ?? `${what}. Nothing was overwritten.\nNow: ${theirs}\nYours: ${this.total()} of ${this.facts.outOf}, as shown here`;
+    if (refusal) return refusal;
+    const isRegraded = revision === null;
+    const what = isRegraded
+      ? "This has been graded again. Press X to look afresh"
+      : "This has been marked meanwhile. X keeps that mark";
+    const yours = `${this.total()} of ${this.facts.outOf}, as shown here`;
+    return `${what}. Nothing was overwritten.\nNow: ${theirs}\nYours: ${yours}`;
   }
 
   offer() {

@@ -34,7 +34,8 @@ class WrongAnswer:
 
     def __init__(self, code: str, reference: str, givens: set[str], prompt: str) -> None:
         self.code, self._lines = code, code.encode().split(b"\n")  # the parser counts columns in bytes
-        self._nodes, self._reference = _nodes_of(code), _nodes_of(reference)
+        self.reference, self.prompt = reference, prompt
+        self._nodes, self._reference_nodes = _nodes_of(code), _nodes_of(reference)
         self.numbers_in_prompt = unique(re.findall(r"(?<![\w.])\d*\.\d+", prompt))
         self.own_names = {node.id for node in self.nodes(ast.Name) if isinstance(node.ctx, ast.Store)}
         self.own_names |= {node.arg for node in self.nodes(ast.arg)}
@@ -49,7 +50,7 @@ class WrongAnswer:
 
     def in_reference(self, kind: Any) -> list[Any]:
         """The reference's, of one kind."""
-        return [node for node in self._reference if isinstance(node, kind)]
+        return [node for node in self._reference_nodes if isinstance(node, kind)]
 
     def labels(self) -> list[str]:
         """The one-word strings of either, such as the names of columns and classes."""
@@ -83,8 +84,7 @@ class WrongAnswer:
 
 def _nodes_of(code: str) -> list[ast.AST]:
     """Text inside an f-string cannot be changed by its position, and is left out."""
-    statements = list(pycode.statements(code) or ())
-    nodes = [node for statement in statements for node in ast.walk(statement)]
+    statements, nodes = list(pycode.statements(code) or ()), pycode.nodes_in(code)
     inside = {id(inner) for node in nodes if isinstance(node, ast.JoinedStr) for inner in ast.walk(node)}
     return [ast.Module(statements, []), *(node for node in nodes if id(node) not in inside)]
 

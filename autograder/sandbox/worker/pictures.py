@@ -1,6 +1,7 @@
 """Draw a figure once, where Jupyter draws it up to three times. Plots are much of the time that grading takes."""
 
 import io
+import math
 from typing import Any
 
 import matplotlib
@@ -39,7 +40,7 @@ def _drawn(figure: Figure) -> np.ndarray:
     """One number for each pixel."""
     frame = figure.bbox_inches.expanded(1 + 2 * _MARGIN, 1 + 2 * _MARGIN)
     dpi = min(_DPI, _LONGEST_SIDE / max(frame.size))
-    width, height = np.ceil(frame.size * dpi).astype(int)
+    width, height = (math.ceil(inches * dpi) for inches in frame.size)
     # matplotlib drops any part of a pixel, so half of one more settles the size of what it writes.
     frame = Bbox.from_bounds(frame.x0, frame.y0, (width + 0.5) / dpi, (height + 0.5) / dpi)
     raw = io.BytesIO()

@@ -1,127 +1,16 @@
-"""Moodle's and Canvas's downloads and worksheets. Every name is invented."""
+"""Moodle's grading worksheet. Every name is invented."""
 
 import csv
 import io
 import shutil
-import zipfile
 
-import nbformat
 import pytest
-from commands import autograder_from_cold
 from support import Graded, edited, grade, mark, write_files, zipped
 
 from autograder import grade_class
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.intake.layouts import collect
 from autograder.lms.sheet import Columns, as_csv
-
-
-def owners(tmp_path, quiz, names):
-    write_files(tmp_path, {"download.zip": zipped(dict.fromkeys(names, "{}"))})
-    submissions, strays = collect(tmp_path / "download.zip", Course(quiz))
-    return {
-        one.student: (one.name, one.feedback_path, [str(entry.path) for entry in one.entries]) for one in submissions
-    }, strays
-
-
-@pytest.mark.parametrize(
-    ("entry", "student", "name", "page", "file"),
-    [
-        (
-            "Ada Quill_101_assignsubmission_file/a/r_1.ipynb",
-            "101",
-            "Ada Quill",
-            "Ada Quill_101_assignsubmission_file/feedback.html",
-            "a/r_1.ipynb",
-        ),
-        (
-            "Ada Quill_101_assignsubmission_file_/r.ipynb",
-            "101",
-            "Ada Quill",
-            "Ada Quill_101_assignsubmission_file_/feedback.html",
-            "r.ipynb",
-        ),
-        (
-            "Ada Quill_101_assignsubmission_file_r_2_b.ipynb",
-            "101",
-            "Ada Quill",
-            "Ada Quill_101_assignsubmission_file_feedback.html",
-            "r_2_b.ipynb",
-        ),
-        (
-            "all/李 明_102_assignsubmission_file/r.ipynb",
-            "102",
-            "李 明",
-            "李 明_102_assignsubmission_file/feedback.html",
-            "r.ipynb",
-        ),
-        (
-            "Participant_101_assignsubmission_file/r.ipynb",
-            "101",
-            "Participant",
-            "Participant_101_assignsubmission_file/feedback.html",
-            "r.ipynb",
-        ),
-        (
-            "aq_7_Ada_101_assignsubmission_onlinetext/o.html",
-            "101",
-            "aq 7 Ada",
-            "aq 7 Ada_101_assignsubmission_file/feedback.html",
-            "o.html",
-        ),
-        (
-            "Default team_assignsubmission_file/r.ipynb",
-            "Default team",
-            "Default team",
-            "Default team_assignsubmission_file/feedback.html",
-            "r.ipynb",
-        ),
-        (
-            "quillada_4021_880013_r_1_2_x.ipynb",
-            "4021",
-            "quillada",
-            "quillada_4021_880013_r_1_2_x.ipynb",
-            "r_1_2_x.ipynb",
-        ),
-        (
-            "tarn_bén_LATE_4022_880019_r-1.ipynb",
-            "4022",
-            "tarn_bén",
-            "tarn_bén_LATE_4022_880019_r-1.ipynb",
-            "r-1.ipynb",
-        ),
-        ("LATE_anon_x7Kq2_880019_r.ipynb", "x7Kq2", "", "LATE_anon_x7Kq2_880019_r.ipynb", "r.ipynb"),
-        (
-            ". Sukarno_7_assignsubmission_file/r.ipynb",
-            "7",
-            ". Sukarno",
-            ". Sukarno_7_assignsubmission_file/feedback.html",
-            "r.ipynb",
-        ),
-        (
-            ". Sukarno_7_assignsubmission_file_r.ipynb",
-            "7",
-            ". Sukarno",
-            "Sukarno_7_assignsubmission_file_feedback.html",
-            "r.ipynb",
-        ),
-        ("hand-ins/ada.b.ipynb", "ada.b", "", "", "ada.b.ipynb"),
-    ],
-)
-def test_layouts_are_recognised(tmp_path, quiz, entry, student, name, page, file):
-    assert owners(tmp_path, quiz, [entry]) == ({student: (name, page, [file])}, [])
-
-
-def test_names_that_only_look_like_canvas(tmp_path, quiz):
-    found, _ = owners(tmp_path, quiz, ["ada_2027_1_hw.ipynb", "ben_2027_1_hw.ipynb"])
-    assert list(found) == ["ada_2027_1_hw", "ben_2027_1_hw"]
-
-
-def test_strays_are_listed(tmp_path, quiz):
-    _, strays = owners(tmp_path, quiz, ["A_1_assignsubmission_file/r.ipynb", "loose.ipynb", "../up.ipynb"])
-    assert strays == ["loose.ipynb matches no student", "../up.ipynb has a path that leads outside the submission"]
-
 
 ENGLISH = ["Identifier", "Full name", "ID number", "Status", "Grade", "Maximum grade", "Grade can be changed"]
 ENGLISH += ["Last modified (submission)", "Last modified (grade)", "Feedback comments"]
@@ -324,64 +213,3 @@ def test_a_row_with_another_name_is_not_filled_in(moodle_course, tmp_path):
     with pytest.raises(AutograderError, match="names disagree"):
         export(moodle_course, tmp_path, worksheet(people=[(101, "Xi Yu", "", ""), (102, "Zed Ames", "", "")]))
     assert (graded.results / "worksheet.csv").read_bytes() == remembered
-
-
-CANVAS = """Student,ID,SIS Login ID,Section,Lab (1),Quiz: basics (5512),Current Score
-,,,,,Manual Posting,
-    Points Possible,,,,5,50,(read only)
-"Quill, Ada",4021,aq,A,4,,80
-"Tarn, Ben",4022.0,bt,A,3,20,60
-"Wren, Cy",4023,cw,A,3,EX,60
-"Vega, Di",4024,dv,A,,,
-"Sato, Ed",4025,es,A,,41,
-"""
-
-
-def test_canvas_gets_only_our_column_and_final_scores(quiz, solved_quiz, tmp_path):
-    work = {
-        "quillada_4021_880012_quiz.pdf": "%PDF",
-        "quillada_4021_880013_quiz.ipynb": edited(solved_quiz, double="def double(x):\n\n    return 2 * x  # $1 <b>"),
-        "tarnben_LATE_4022_880019_quiz-1.ipynb": edited(solved_quiz, total="total = 1"),
-        "tarnben_LATE_4022_880014_quiz.ipynb": solved_quiz,
-        "wrency_4023_880020_quiz.zip": zipped({"quiz.ipynb": solved_quiz}),
-        "satoed_4025_880021_quiz.pdf": "%PDF",
-    }
-    write_files(tmp_path, {"submissions.zip": zipped(work), "w.csv": CANVAS})
-    graded = grade(quiz, tmp_path / "submissions.zip", worksheet=tmp_path / "w.csv")
-    upload = (graded.results / "worksheet.csv").read_text("utf-8-sig")
-    assert upload.splitlines() == [
-        "Student,ID,SIS Login ID,Section,Quiz: basics (5512)",
-        "Points Possible,,,,50",
-        '"Quill, Ada",4021,aq,A,45.00',
-        '"Tarn, Ben",4022,bt,A,30.00',
-    ]
-    assert "late" in graded["4022"]["note"] and "latest upload" in graded["4022"]["note"]
-    assert (graded["4021"]["name"], graded["4024"]["status"]) == ("Quill, Ada", "missing")
-    assert "Sato, Ed (4025) uploaded no notebook" in graded.run.published.problems[-1]
-    assert "only the column “Quiz: basics (5512)”" in autograder_from_cold("export", cwd=quiz).stdout
-    assert grade(quiz).run.graded == 0 and (graded.results / "worksheet.csv").read_text("utf-8-sig") == upload
-
-    with zipfile.ZipFile(graded.results / "feedback.zip") as feedback:
-        assert feedback.namelist() == [list(work)[number] for number in (1, 2, 4)]
-        as_notebook, _, as_zip = map(feedback.read, feedback.namelist())
-    nbformat.validate(notebook := nbformat.reads(as_notebook.decode(), 4))
-    assert "Feedback for Quill, Ada" in notebook.cells[0].source and "&#36;1 &lt;b&gt;" in notebook.cells[1].source
-    assert zipfile.ZipFile(io.BytesIO(as_zip)).read("feedback.html").startswith(b"<!")
-
-
-@pytest.mark.parametrize("title", ["Midterm", "Quiz 2"])
-def test_canvas_never_guesses_the_column(quiz, solved_quiz, tmp_path, title):
-    sheet = f'Student,ID,Section,{title} (554)\n"Quill, Ada",4021,A,\n'
-    write_files(tmp_path, {"s.zip": zipped({"quillada_4021_880013_quiz.ipynb": solved_quiz}), "w.csv": sheet})
-    with pytest.raises(AutograderError, match=rf"--grade-column. It has: {title} \(554\)"):
-        grade(quiz, tmp_path / "s.zip", worksheet=tmp_path / "w.csv")
-    graded = grade(quiz, tmp_path / "s.zip", worksheet=tmp_path / "w.csv", columns=Columns(grade=title))
-    assert graded.table("worksheet.csv")[0][f"{title} (554)"] == "9.00"
-
-
-def test_the_members_of_a_canvas_group_are_not_called_missing(quiz, solved_quiz, tmp_path):
-    write_files(tmp_path, {"s.zip": zipped({"teamheron_4021_880013_quiz.ipynb": solved_quiz}), "w.csv": CANVAS})
-    graded = grade(quiz, tmp_path / "s.zip", worksheet=tmp_path / "w.csv")
-    assert list(graded.rows) == ["4021"] and graded.table("worksheet.csv")[1]["Quiz: basics (5512)"] == "45.00"
-    (problem,) = graded.run.published.problems
-    assert "a group's" in problem and "Tarn, Ben; Wren, Cy" in problem
