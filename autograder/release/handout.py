@@ -6,7 +6,6 @@ from collections import Counter
 from pathlib import Path
 
 import nbformat
-from nbconvert.preprocessors import ClearOutputPreprocessor
 
 from autograder import files, pycode
 from autograder.course import HOMEWORK
@@ -35,6 +34,8 @@ def course_material(assignment: Assignment) -> dict[str, bytes]:
 
 def _without_outputs(lesson: Path) -> bytes:
     """A saved output would answer every “Guess first”."""
+    from nbconvert.preprocessors import ClearOutputPreprocessor  # slow, and only `release` needs it
+
     notebook, _ = ClearOutputPreprocessor().preprocess(nbformat.read(lesson, 4), {})
     return str(nbformat.writes(notebook)).encode()
 
