@@ -109,7 +109,8 @@ def needs_filling_in(cells: list[nbformat.NotebookNode]) -> bool:
 
 
 def _has_checks(cells: list[nbformat.NotebookNode]) -> bool:
-    called = pycode.library_calls(*(cell.source for cell in cells if cell.cell_type == "code"))
+    code = [cell.source for cell in cells if cell.cell_type == "code"]
+    called = pycode.library_calls("import classeval as ce", *code)  # the import may be in the course's header
     return not called.isdisjoint({"classeval.check", "classeval.check_function"})
 
 

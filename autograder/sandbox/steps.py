@@ -20,7 +20,7 @@ class Step:
     author: Literal["student", "instructor", ""] = ""  # nobody for the grader's own code, of which nothing is skipped
     seed: int = 0  # if set, the cell draws the same random numbers for everyone
     imports: str = ""  # a test has these names to itself
-    is_seen: bool = True  # if nobody will see its outputs, no figure is drawn and no table laid out
+    is_seen: bool = True  # if nobody will see its outputs, they are plain text and no figure is drawn
     # In a student's run: given the outcomes so far, the stand-ins to offer before this cell.
     stand_ins: Callable[[dict[int, "Outcome"]], list[dict[str, Any]]] = lambda outcomes: []
     is_wanted: Callable[[dict[int, "Outcome"]], bool] = lambda outcomes: True  # if not, it is passed over

@@ -50,6 +50,7 @@ class Shell(HeadlessShell):
     skips_setbacks = False
     scratch = "\0"
     given_files: Collection[str] = ()  # the instructor's, among the files in `scratch`
+    _shows_values = True
     _students_cells: set[int]
     _skipped_names: set[str]
     _first_variables: dict[str, Any] | None = None
@@ -124,8 +125,10 @@ class Shell(HeadlessShell):
         self.user_ns[keeping.OWN_VALUES] = keeping.OwnValues(self.user_ns, own)
 
     def show_values(self, is_wanted: bool) -> None:
-        """Whether figures are drawn and tables laid out, which is much of the work of a cell that shows one."""
-        self.display_formatter.active_types = self.display_formatter.format_types if is_wanted else []
+        """Whether values are shown as more than plain text. Drawing is most of the work of a cell with a figure."""
+        if is_wanted != self._shows_values:
+            self._shows_values = is_wanted
+            self.display_formatter.active_types = self.display_formatter.format_types if is_wanted else ["text/plain"]
 
     def execute(
         self, source: str, outputs: Outputs, *, author: str = "", is_test: bool = False, imports: str = ""
