@@ -55,11 +55,7 @@ def test_a_new_gradebook_has_alembics_version_without_running_it(tmp_path, monke
     "ours", [ipython_hooks.HeadlessShell, ipython_hooks.Transformer, ipython_hooks._Hook, ipython_hooks._Compiler]
 )
 def test_ipython_still_has_what_we_override(ours):
-    import IPython
-
     overridden = {name for name, value in vars(ours).items() if inspect.isfunction(value)} - {"ask_exit"}
-    if IPython.version_info < (9,):
-        overridden -= {"_format_exception_for_storage"}
     assert {name for name in overridden if not hasattr(ours.__base__, name)} == set()
 
 
