@@ -8,7 +8,7 @@ dependencies:
   - cloudpickle>=3.0
   - filelock>=3.13
   - formulaic>=1.2
-  - ipython>=8.24
+  - ipython>=9.4
   - jinja2>=3.1.4
   - jupyterlab>=4.2
   - latex2mathml>=3.77
