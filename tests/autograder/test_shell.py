@@ -83,3 +83,9 @@ def test_a_second_try_runs_only_the_questions_that_it_could_need(later, needs_th
 
     cells = [Placed("code", "fig = 1"), test("first"), Placed("code", later), test("second")]
     assert cells_needed(cells, {"second"}) == ({0, 1, 2, 3} if needs_the_first else {2, 3})
+
+
+def test_printing_more_than_fits_in_memory_costs_nothing(quiz):
+    with Runner(Course(quiz), "quiz", Limits(memory_mb=64), CONFINEMENT) as runner:
+        ((outcome,),) = runner.run([[Step("for line in range(200): print(str(line) * 2**20)")]], {}, "")
+    assert outcome.error is None and "output was cut" in outcome.outputs[0]["text"]

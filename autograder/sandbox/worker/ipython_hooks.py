@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import nullcontext
 from typing import Any, Self
 
 from IPython.core.compilerop import CachingCompiler
@@ -99,6 +100,9 @@ class HeadlessShell(InteractiveShell):
             self.outputs.add_error(error)
 
     showsyntaxerror = showindentationerror = showtraceback
+
+    def _tee(self, channel: str) -> Any:
+        return nullcontext()  # IPython would keep all that is ever printed, however little of it we do
 
     def _format_exception_for_storage(self, *_: Any, **__: Any) -> dict[str, Any]:
         return {}  # IPython would spend a tenth of a second on a traceback for its history

@@ -81,8 +81,6 @@ class Complaint:
 
     def hear(self, stream: str, text: str, caller: FrameType | None) -> None:
         """Take note of one write."""
-        while caller and _module(caller).startswith("IPython."):  # it wraps the streams
-            caller = caller.f_back
         from_unittest = caller is not None and _module(caller) == "unittest.runner"
         if len(self.text) >= _LONGEST or not (stream == "stderr" or from_unittest):
             return
