@@ -144,7 +144,7 @@ def roc_curve(truth: Column, score: Column, *, event: Hashable | None = None) ->
 
 def _distinct(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct scores, rising to an infinity that flags nothing; and how many cases lie below each."""
-    rising = np.append(scores, np.inf)
+    rising = np.append(scores, [np.inf])
     rising.sort()
     cases_below = np.flatnonzero(np.append(True, rising[1:] != rising[:-1]))
     return rising[cases_below], cases_below
