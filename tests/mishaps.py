@@ -2,17 +2,7 @@
 
 import json
 
-from support import (
-    QUIZ_ANSWERS,
-    after,
-    as_bytes,
-    before,
-    code,
-    edited,
-    markdown,
-    stripped,
-    zipped,
-)
+from support import QUIZ_ANSWERS, after, as_bytes, before, code, edited, markdown, stripped, zipped
 
 DOUBLE = QUIZ_ANSWERS["double"]
 TOTAL = QUIZ_ANSWERS["total"]

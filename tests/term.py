@@ -1,9 +1,6 @@
 """What the tests of a term's events share. The quiz is worth 2 + 3 + 4 automatic points and 1 written."""
 
-from support import (
-    grade,
-    write_files,
-)
+from support import grade, write_files
 
 from autograder.course import Course
 

@@ -1,12 +1,7 @@
 """A course that is part of the way through a term."""
 
 import pytest
-from support import (
-    download,
-    edited,
-    grade,
-    statuses,
-)
+from support import download, edited, grade, statuses
 from term import ON_TIME
 
 

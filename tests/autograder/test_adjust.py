@@ -5,17 +5,7 @@ import re
 
 import pytest
 from commands import autograder, autograder_from_cold
-from support import (
-    QUIZ,
-    UNCONFINED,
-    Graded,
-    adjusted,
-    edited,
-    export,
-    grade,
-    write_files,
-    zipped,
-)
+from support import QUIZ, UNCONFINED, Graded, adjusted, edited, export, grade, write_files, zipped
 from term import ON_TIME, changes, hand_in
 
 from autograder.errors import AutograderError

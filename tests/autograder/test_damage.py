@@ -4,16 +4,7 @@ import itertools
 import shutil
 
 import pytest
-from support import (
-    Graded,
-    adjusted,
-    edited,
-    export,
-    grade,
-    killed_at,
-    mark,
-    write_files,
-)
+from support import Graded, adjusted, edited, export, grade, killed_at, mark, write_files
 from term import changes, hand_in, in_gradebook
 
 from autograder.errors import AutograderError

@@ -5,10 +5,7 @@ from contextlib import closing
 
 import pytest
 from drawn import handout, named, typed, values_of, waiting
-from support import (
-    grade,
-    write_files,
-)
+from support import grade, write_files
 
 from autograder import grade_class
 from autograder.course import Course, add_homework

@@ -1,16 +1,7 @@
 """How late an attempt is, and what that costs."""
 
 import pytest
-from support import (
-    adjusted,
-    download,
-    edited,
-    export,
-    grade,
-    statuses,
-    write_files,
-    zipped,
-)
+from support import adjusted, download, edited, export, grade, statuses, write_files, zipped
 from term import ON_TIME, hand_in
 
 from autograder.course import Course

@@ -7,11 +7,7 @@ import shutil
 import nbformat
 import pytest
 from mishaps import FINAL, FOR_A_PERSON, UNREADABLE
-from support import (
-    edited,
-    grade,
-    write_files,
-)
+from support import edited, grade, write_files
 
 
 @pytest.fixture(scope="module")

@@ -4,18 +4,7 @@ import base64
 import re
 
 from mishaps import DOUBLE
-from support import (
-    after,
-    code,
-    edited,
-    grade,
-    mark,
-    markdown,
-    notebook_of,
-    solution,
-    tagged,
-    write_files,
-)
+from support import after, code, edited, grade, mark, markdown, notebook_of, solution, tagged, write_files
 
 
 def test_a_written_answer_is_shown_whole(quiz, solved_quiz, tmp_path):
