@@ -32,6 +32,10 @@ def test_nbgraders_parts_load_without_its_server():
     assert printed(f"{code}, autograder.adjust; print('nbgrader.server_extensions' in sys.modules)") == "False"
 
 
+def test_nbgrader_can_import_our_steps_before_anything_else_of_ours():
+    assert printed("from autograder.judge.preprocessor import Judge; print(Judge.__name__)") == "Judge"
+
+
 @pytest.mark.parametrize("part", ["apps", "plugins"])
 def test_a_courses_configuration_can_still_import_any_part(part):
     from nbgrader import __version__

@@ -8,7 +8,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from commands import stock
 from support import QUIZ, after, code, edited, grade, mark, markdown, solution, tagged, write_files
 
 from autograder import grade_class
@@ -45,7 +44,7 @@ def test_a_faulty_source_is_refused_and_changes_nothing(quiz, files, told):
 
 
 def test_the_release_is_nbgraders(quiz, blank_quiz):
-    stock(quiz, "generate_assignment", "quiz", "--force")
+    subprocess.run([sys.executable, "-m", "nbgrader", "generate_assignment", "quiz", "--force"], cwd=quiz, check=True)
     assert json.loads((quiz / "release/quiz/quiz.ipynb").read_bytes())["cells"] == blank_quiz["cells"]
 
 

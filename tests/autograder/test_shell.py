@@ -32,7 +32,7 @@ SPECIAL = [
 ]
 
 
-@pytest.mark.parametrize("cell", [*SPECIAL, "a = 7 % 2", "a != b", "'''\\n%d\\n'''"])
+@pytest.mark.parametrize("cell", [*SPECIAL, "a = 7 % 2", "a != b", "'''\n%d\n'''", "'''\\n%d\\n'''"])
 def test_magics_are_found_as_ipython_finds_them(cell):
     assert Transformer().transform_cell(cell) == TransformerManager().transform_cell(cell)
 
