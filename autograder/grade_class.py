@@ -44,7 +44,7 @@ class Run:
 def release(course: Course, name: str, wanted: Wanted | None = None) -> Assignment:
     """Check and release an assignment. Its own code is confined where it can be, so that what would fail later fails now."""
     with Runner(course, name, Limits.of(course.config), "if possible") as runner:
-        runner.warm_up()
+        runner.warm_up()  # its libraries load while ours do
         from autograder.release.prepare import prepare  # it loads all of nbconvert
 
         return prepare(course, name, runner, strict=True, hand_out=True, wanted=wanted)

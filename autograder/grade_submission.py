@@ -12,7 +12,7 @@ from autograder.judge.explain import Explainer
 from autograder.judge.incidents import run_doubts, run_notes, setback_notes
 from autograder.judge.needs import tests_in_doubt
 from autograder.judge.variants import Naming, read_naming, tests_that_vary, variant_that_fits
-from autograder.model.assignment import Assignment
+from autograder.model.assignment import Assignment, graded_on
 from autograder.model.facts import Attempt, Result, Scored
 from autograder.model.pool import draws_a_variant
 from autograder.model.submission import Entry
@@ -50,9 +50,9 @@ class Grader:
             from autograder.judge.marking_file import load_marking_file
 
             self._marking = load_marking_file(self._course.marking_file(assignment.name))
-        self._variants = assignment.masters_by_variant
         self._examiners = {
-            number: Examiner(masters, self._marking, self._runner) for number, masters in self._variants.items()
+            number: Examiner(masters, self._marking, self._runner)
+            for number, masters in assignment.masters_by_variant.items()
         }
 
     def grade(self, student: str, attempt: Attempt, entries: list[Entry]) -> Graded:
@@ -88,7 +88,7 @@ class Grader:
 
     def _score(self, graded: Graded, student: str, repaired: Repaired, doubts: list[str], naming: Naming) -> None:
         result, notebooks = graded.result, list(repaired.notebooks.values())
-        examiner = self._examiners[naming.graded_on]
+        examiner = self._examiners[graded_on(naming.number)]
         examined = examiner.examine([rebuilt.cells for rebuilt in notebooks], repaired.own_files, student)
         result.my_id, result.variant = naming.my_id, naming.number
         result.fits_variant = variant_that_fits(examined, self._assignment, self._marking)
@@ -117,7 +117,8 @@ class Grader:
 
     def _hold_for_the_variant(self, examined: Examined, notebook: int) -> set[str]:
         """The questions whose lost points, or whose model answer, could be another variant's."""
-        depending = tests_that_vary(examined, [masters[notebook].key for masters in self._variants.values()])
+        keys = [masters[notebook].key for masters in self._assignment.masters_by_variant.values()]
+        depending = tests_that_vary(examined, keys)
         for verdict in (examined.verdicts[name] for name in depending):  # a diagnosis on the wrong numbers is false
             verdict.findings = [
                 Finding(_UNCOMPARABLE, one.part, name=one.name, own=one.own) for one in verdict.findings

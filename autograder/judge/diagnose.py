@@ -51,7 +51,6 @@ class Diagnoser:
         self._parts = {
             test: parts_of(marking.get(test, Question()), key["reports"]) for test, key in master.key.items()
         }
-        self._points = {slot.grade_id: slot.points for slot in master.slots}
         code = [slot for slot in master.slots if slot.kind == "code"]
         self._given_code = "\n".join(slot.solved for slot in code if slot.role == "locked")
         self._libraries = set().union(*(pycode.imported_names(slot.solved) for slot in code))
@@ -76,7 +75,7 @@ class Diagnoser:
         for test, positions in questions_of(cells):
             start, end = positions.start, positions.stop
             code = "\n".join(cell.source for cell in cells[start:end] if cell.is_own_code)
-            is_lost = verdicts[test].falls_short_of(self._points[test])
+            is_lost = verdicts[test].falls_short_of(self._master.points_for(test))
             if is_lost and code and test in self._master.replays and len(code) <= _LONGEST_ANSWER:
                 texts = [cell.source for cell in cells[start:end] if cell.kind == "markdown" and cell.is_given]
                 reference = "\n".join(answers_to(self._master, test).values())

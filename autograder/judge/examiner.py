@@ -85,8 +85,7 @@ class Examiner:
         replaced = overruled(master, outcomes, reports)
         follow = self._followers[master.name].for_student(reports, replaced)
         verdicts = judge_tests(master, self._marking, outputs, own_code, follow)
-        points = {slot.grade_id: slot.points for slot in master.slots}
-        lost = {test for test, verdict in verdicts.items() if verdict.falls_short_of(points[test])}
+        lost = {test for test, verdict in verdicts.items() if verdict.falls_short_of(master.points_for(test))}
         on_stand_ins = tests_resting_on(replaced, cells, outcomes) if replaced else set()
         for test, verdict in verdicts.items():
             verdict.values, verdict.on_stand_ins = values_in_brief(reports[test]), test in on_stand_ins
@@ -105,7 +104,7 @@ def _second_try(first: Examined, needed: set[int]) -> list[Step]:
     """A step for each cell, up to the last that is needed. The others, and any that had to be stopped, are blank."""
     steps = _steps(first.cells, first.master, overrule=False)[: max(needed) + 1]
     left_out = {position: outcome for position, outcome in enumerate(first.outcomes) if position not in needed}
-    seen = {position for test, cells in questions_of(first.cells) if test in first.to_try_again for position in cells}
+    seen = {position for test, span in questions_of(first.cells) if test in first.to_try_again for position in span}
 
     def again(position: int, step: Step) -> Step:
         runs = position in needed and not first.outcomes[position].stopped

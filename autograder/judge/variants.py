@@ -25,11 +25,6 @@ class Naming:
     number: int = 0
     doubt: str = ""
 
-    @property
-    def graded_on(self) -> int:
-        """The first variant stands in for one that is unknown."""
-        return self.number or 1
-
     def doubts(self, fitting: int) -> list[str]:
         """Why this may be the wrong variant to grade on. `fitting` is another whose numbers the answers have, or 0."""
         graded = f"Your address gives variant {self.number}" if self.number else "It was run on variant 1"

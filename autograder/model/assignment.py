@@ -117,6 +117,10 @@ class Master:
     variant: Draw = field(default_factory=Draw)  # the one that all of this is for
     quotes: dict[str, dict[str, str]] = field(default_factory=dict)  # this variant's own values, by id and expression
 
+    def points_for(self, grade_id: str) -> float:
+        """What a question is worth."""
+        return self.slots[self.position_of(grade_id)].points
+
     def position_of(self, grade_id: str) -> int:
         """Where a cell stands among the slots."""
         return [slot.grade_id for slot in self.slots].index(grade_id)
@@ -145,8 +149,8 @@ class Assignment:
     variants: list[list[Master]] = field(default_factory=list)  # from the second on, without the slots that all share
 
     def masters_for(self, variant: int) -> list[Master]:
-        """The masters with one variant's keys. Variants count from 1, and the first stands in for one that is unknown."""
-        return self.masters_by_variant[max(variant, 1)]
+        """The masters with one variant's keys."""
+        return self.masters_by_variant[graded_on(variant)]
 
     @cached_property
     def masters_by_variant(self) -> dict[int, list[Master]]:
@@ -207,6 +211,11 @@ class Assignment:
                 if slot.is_question:
                     boxes[master.question_id(slot)], above = above, []
         return boxes
+
+
+def graded_on(variant: int) -> int:
+    """Variants count from 1, and the first stands in for one that is unknown, which is 0."""
+    return max(variant, 1)
 
 
 def variable_of(reported: str) -> str:

@@ -44,9 +44,7 @@ class ReferenceRun:
         self._marking: dict[str, Question] = {}
         self._to_keep: dict[str, list[Kept]] = {}
         self.quotes: dict[str, Quotes] = {}  # by notebook
-        used = {*pycode.imports_in(*assignment.code).values(), *pycode.library_calls(*assignment.code)}
-        uses_checks = any(name.startswith("classeval.checks") for name in used)
-        self.is_judged = uses_checks or any(map(draws_a_variant, assignment.code))
+        self.is_judged = any(map(draws_a_variant, assignment.code)) or _uses_checks(assignment.code)
 
     def of_variant(self, variant: Draw) -> "ReferenceRun":
         """The same notebooks with other numbers, not yet run. Call it once this one has been checked."""
@@ -259,3 +257,8 @@ class ReferenceRun:
             for slot in run.master.slots
             if slot.grade_id in run.master.key and verdicts[slot.grade_id].findings
         ]
+
+
+def _uses_checks(code: list[str]) -> bool:
+    used = {*pycode.imports_in(*code).values(), *pycode.library_calls(*code)}
+    return any(name.startswith("classeval.checks") for name in used)

@@ -180,12 +180,12 @@ class Runner:
         own = {name: content for name, content in own_files.items() if name in editable or not self._is_taken(name)}
         given = {name: path for name, path in self._support.items() if name not in own}
         scratch = Scratch(self._workspace, self._assignment, own, given)
+        course_files = {Path(name).name.lower(): str(scratch.folder / name) for name in self._support}
         setup = {
             "scratch": str(scratch.root),
             "folder": str(scratch.folder),
             "seed": int(files.digest([seed])[:8], 16),
-            "data_files": self._tables
-            | {Path(name).name.lower(): str(scratch.folder / name) for name in self._support},
+            "data_files": self._tables | course_files,
             "given_files": [str(scratch.folder / name) for name in given],
             "memory_bytes": limits.memory_mb * MB,
             "file_bytes": limits.file_mb * MB,

@@ -78,9 +78,8 @@ class HeadlessShell(InteractiveShell):
         pass
 
     def should_run_async(self, raw_cell: str, **options: Any) -> bool:
-        is_possible = (
-            "await" in self.transformed or "async" in self.transformed
-        )  # to be sure, IPython compiles the cell
+        """IPython compiles the cell to find out, which most cells do not need."""
+        is_possible = "await" in self.transformed or "async" in self.transformed
         return is_possible and bool(super().should_run_async(raw_cell, **options))
 
     def ask_exit(self) -> None:
