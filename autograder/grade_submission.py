@@ -12,6 +12,7 @@ from autograder.judge.explain import Explainer
 from autograder.judge.incidents import run_doubts, run_notes, setback_notes
 from autograder.judge.needs import tests_in_doubt
 from autograder.judge.variants import Naming, read_naming, tests_that_vary, variant_that_fits
+from autograder.judge.versions import add_version_setbacks
 from autograder.model.assignment import Assignment, graded_on
 from autograder.model.facts import Attempt, Result, Scored
 from autograder.model.pool import draws_a_variant
@@ -95,6 +96,7 @@ class Grader:
         about_variant = naming.doubts(result.fits_variant)
         for one, rebuilt in zip(examined, notebooks, strict=True):
             _explain(one, rebuilt)
+            add_version_setbacks(one.cells, one.outcomes, rebuilt.worked)
             doubts += rebuilt.doubts + run_doubts(one.cells, one.outcomes)
         held: dict[str, str] = {}  # the reason, by question
         for position, (one, rebuilt) in enumerate(zip(examined, notebooks, strict=True)):

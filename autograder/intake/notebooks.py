@@ -26,7 +26,7 @@ class Unreadable(Exception):
 
 @dataclass(frozen=True)
 class Cell:
-    """What matters in a submitted cell. Its outputs count for nothing, though a marker may look at their `pictures`."""
+    """What matters in a submitted cell. Its outputs earn nothing, though a marker may look at their `pictures`."""
 
     kind: str
     source: str
@@ -36,6 +36,13 @@ class Cell:
     points: float | None = None
     attachments: dict[str, Any] = field(default_factory=dict)
     outputs: list[Any] = field(default_factory=list, compare=False)
+    has_run: bool = field(default=False, compare=False)
+
+    @property
+    def worked(self) -> bool:
+        """Whether the student's own run of it shows neither an error nor a failed check."""
+        outputs = [_as(dict, output) for output in self.outputs]
+        return self.has_run and not any("ename" in output or "✗" in str(output.get("text")) for output in outputs)
 
     @property
     def pictures(self) -> list[str]:
@@ -110,6 +117,7 @@ def _read_cell(raw: Any) -> Cell | None:
         points=points if isinstance(points := tags.get("points"), int | float) and abs(points) < 1e9 else None,
         attachments=_as(dict, cell.get("attachments")),
         outputs=_as(list, cell.get("outputs")),
+        has_run=bool(cell.get("execution_count") or cell.get("outputs")),  # Colab keeps outputs longer than counts
     )
 
 

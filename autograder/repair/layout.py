@@ -47,6 +47,7 @@ class Rebuilt:
     doubts: list[str] = field(default_factory=list)
     unsure: set[str] = field(default_factory=set)
     answered: int = 0
+    worked: set[str] = field(default_factory=set)  # the cells that ran well for the student, without white space
 
 
 def blank(master: Master) -> Rebuilt:

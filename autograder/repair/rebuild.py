@@ -54,7 +54,8 @@ class _Rebuilder:
         untagged = any(self.slots[position].grade_id and not cell.grade_id for position, cell in self.found.items())
         notes = ["Cells had lost their nbgrader tags, and were matched to the assignment by their content."] * untagged
         answered, unsure_ids = len(answers) - len(unanswered), {slot.grade_id for slot in unsure}
-        return Rebuilt(layout.in_order(), notes + layout.notes(), self.doubts, unsure_ids, answered)
+        worked = {squeezed(cell.source) for cell in self.cells if cell.worked}
+        return Rebuilt(layout.in_order(), notes + layout.notes(), self.doubts, unsure_ids, answered, worked)
 
     def _sort_out_extras(self) -> None:
         """A moved cell goes back to its place. Any other cell stays behind the one that it followed."""

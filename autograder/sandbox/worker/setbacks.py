@@ -16,6 +16,7 @@ CAUSES = {
     "denied": "grading allows no network, no multiprocessing and no files outside the submission",
     "import": "it imports something that the grading machine does not have",
     "version": "the grading machine's version of that library has no such name",
+    "worked": "the grading machine may have another version of Python or a library (the saved notebook shows no error)",
     "path": "the grading machine has no such file or folder",
     "disk": "the grading machine's disk was full",
     "person": "nobody can type while a notebook is being graded",
