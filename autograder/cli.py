@@ -4,7 +4,7 @@ import atexit
 import gc
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,6 +16,8 @@ from autograder.model.pool import MOST_VARIANTS
 
 if TYPE_CHECKING:
     from autograder.course import Course
+    from autograder.sandbox.processes import Launcher
+    from autograder.sandbox.runner import Confinement
 
 app = typer.Typer(
     help="Release, grade, mark and return a Jupyter assignment. To see it all at work: autograder demo",
@@ -55,6 +57,15 @@ def _working_on(folder: Path | None, assignment: str | None, *, create: bool = F
             yield course, name
         finally:
             course.share_with_group(name)
+
+
+def _launch_for(folder: Path | None, assignment: str | None) -> "Launcher":
+    """Opening a course is slow, so this looks where the source usually is. The runner adds any library that it misses."""
+    from autograder.course import default_folder
+    from autograder.sandbox import libraries, processes
+
+    notebooks = (folder or default_folder()).glob("source/*/*.ipynb")
+    return processes.launch(libraries.imported_by(one for one in notebooks if assignment in (None, one.parent.name)))
 
 
 @app.command()
@@ -121,24 +132,23 @@ def grade(
     unconfined: Unconfined = False,
 ) -> None:
     """Grade, record and publish. Makes and releases the course first if it is missing."""
-    from autograder.console.terminal import progress_bar
-    from autograder.lms.sheet import Columns
-    from autograder.options import Options
-
     if submissions and not submissions.exists():
         raise AutograderError(f"There is no file or folder at {submissions}.")
-    with (
-        _working_on(course, assignment, create=submissions is not None) as (opened, name),
-        progress_bar() as progress,
-    ):
-        columns = Columns(grade_column, comment_column)
-        options = Options(jobs, cell_timeout, force, "off" if unconfined else "required", worksheet, columns, progress)
-        with options.runner(opened, name, submissions) as runner:
-            runner.warm_up()  # its libraries load while ours do
-            from autograder import grade_class
-            from autograder.console import results as console
+    with closing(_launch_for(course, assignment)) as launcher:  # its libraries load while ours do
+        from autograder import grade_class
+        from autograder.console import results as console
+        from autograder.console.terminal import progress_bar
+        from autograder.lms.sheet import Columns
+        from autograder.options import Options
 
-            run = grade_class.grade_with(runner, opened, name, submissions, options)
+        with (
+            _working_on(course, assignment, create=submissions is not None) as (opened, name),
+            progress_bar() as progress,
+        ):
+            columns = Columns(grade_column, comment_column)
+            confinement: Confinement = "off" if unconfined else "required"
+            options = Options(jobs, cell_timeout, force, confinement, worksheet, columns, progress, launcher)
+            run = grade_class.grade_class(opened, name, submissions, options)
     console.show_run(opened, run)
     if run.failed:
         raise AutograderError(f"The grader itself failed on {run.failed} submission(s). They have no score yet.")

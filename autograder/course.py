@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
-from nbgrader.coursedir import CourseDirectory
 
 from autograder import files, hooks
 from autograder.errors import AutograderError
@@ -52,6 +51,8 @@ class Course:
     """
 
     def __init__(self, folder: Path) -> None:
+        from nbgrader.coursedir import CourseDirectory  # slow, and `grade` starts its fork server first
+
         self.home = folder.resolve()  # where the configuration is, which is nearly always the root too
         self.config = load_config(self.home)
         elsewhere = self.config.CourseDirectory.get("root")
@@ -65,7 +66,7 @@ class Course:
     @cached_property
     def db_url(self) -> "URL":
         """Where the gradebook is."""
-        from sqlalchemy import URL, make_url  # slow, and `grade` starts its fork server first
+        from sqlalchemy import URL, make_url
 
         configured = self.config.CourseDirectory.get("db_url")
         url = make_url(configured) if configured else URL.create("sqlite", database=str(self.root / "gradebook.db"))

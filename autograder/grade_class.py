@@ -53,11 +53,10 @@ def release(course: Course, name: str, wanted: Wanted | None = None) -> Assignme
 def grade_class(course: Course, name: str, source: Path | None, options: Options) -> Run:
     """Take in `source` (by default, the submitted folder), finish whatever is unfinished, and publish the whole class."""
     with options.runner(course, name, source) as runner:
-        return grade_with(runner, course, name, source, options)
+        return _grade_with(runner, course, name, source, options)
 
 
-def grade_with(runner: Runner, course: Course, name: str, source: Path | None, options: Options) -> Run:
-    """The same, with a runner that may already be loading its libraries."""
+def _grade_with(runner: Runner, course: Course, name: str, source: Path | None, options: Options) -> Run:
     source = _unless_submitted(course, source)
     submissions, strays = layouts.collect(source, course) if source else ([], [])
     assignment = current_assignment(course, name, runner)

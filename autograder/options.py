@@ -1,4 +1,4 @@
-"""How to grade. It imports little, so that `grade` can start its fork server at once."""
+"""How to grade."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,6 +7,7 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.lms.sheet import Columns
 from autograder.sandbox.limits import Limits
+from autograder.sandbox.processes import Launcher
 from autograder.sandbox.runner import Confinement, Runner
 
 
@@ -21,8 +22,10 @@ class Options:
     worksheet: Path | None = None
     columns: Columns = field(default_factory=Columns)
     progress: Callable[[int, int], None] = lambda done, total: None
+    launcher: Launcher | None = None  # one that has been started already
 
     def runner(self, course: Course, assignment: str, source: Path | None) -> Runner:
         """Students' code is kept from the files that the instructor has passed in, as it is from the course."""
         passed_in = filter(None, [source, self.worksheet])
-        return Runner(course, assignment, Limits.of(course.config, self.cell_seconds), self.confinement, passed_in)
+        limits = Limits.of(course.config, self.cell_seconds)
+        return Runner(course, assignment, limits, self.confinement, passed_in, self.launcher)

@@ -23,7 +23,8 @@ def lasting_fork_servers(tmp_path_factory):
         def close(self):
             """Each supervisor has stopped its own worker."""
 
-    def forker(_workspace, libraries):
+    def forker(unused_workspace, libraries):
+        unused_workspace.rmdir()
         environment = {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
         key = repr([libraries, sorted(environment.items())])
         if key not in started:

@@ -1,6 +1,7 @@
 """Start and stop worker processes: forked from a warm fork server on Linux, spawned from nothing elsewhere."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -77,13 +78,23 @@ def _environment(workspace: Path) -> dict[str, str]:
     return inherited | _SETTINGS | {"PATH": path, "IPYTHONDIR": str(workspace / "ipython")}
 
 
+def launch(libraries: list[str]) -> "Launcher":
+    """Start loading these in the background. Close it to remove its `workspace`, which is for the scratch folders."""
+    workspace = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
+    return Forker(workspace, libraries) if can_fork() else Spawner(workspace, libraries)
+
+
 class Spawner:
     """A new interpreter for each worker."""
 
     def __init__(self, workspace: Path, libraries: list[str]) -> None:
-        self._workspace, self._libraries = workspace, libraries
+        self.workspace, self._libraries = workspace, libraries
         self._running: set[subprocess.Popen[bytes]] = set()
         self._closed = False
+
+    def load(self, libraries: list[str]) -> None:
+        """Every later worker has these too."""
+        self._libraries = list(dict.fromkeys(self._libraries + libraries))
 
     def start(self) -> Worker:
         """A fresh worker."""
@@ -91,7 +102,7 @@ class Spawner:
             [sys.executable, "-P", "-m", "autograder.sandbox.worker.serve", str(os.getpid()), *self._libraries],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=_environment(self._workspace),
+            env=_environment(self.workspace),
             start_new_session=True,
         )
         self._running.add(child)
@@ -121,26 +132,21 @@ class Spawner:
         self._closed = True
         for child in list(self._running):
             self._stop(child)
+        shutil.rmtree(self.workspace, ignore_errors=True)
 
 
 class Forker:
     """Each worker is a fork of the fork server."""
 
     def __init__(self, workspace: Path, libraries: list[str]) -> None:
+        self.workspace = workspace
+        self._libraries: list[str] = []
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._turn, self._is_used = threading.Lock(), False
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         with theirs:
             self._server = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "autograder.sandbox.worker.forkserver",
-                    str(theirs.fileno()),
-                    workspace,
-                    *libraries,
-                ],
+                [sys.executable, "-P", "-m", "autograder.sandbox.worker.forkserver", str(theirs.fileno()), workspace],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -148,6 +154,14 @@ class Forker:
                 env=_environment(workspace),
                 start_new_session=True,  # a kill aimed at the grader's whole group must leave it to clean up
             )
+        self.load(libraries)
+
+    def load(self, libraries: list[str]) -> None:
+        """Every later worker has these too. They load in the background."""
+        with self._turn, suppress(OSError):  # if the fork server has ended, `start` says why
+            if lacking := [name for name in libraries if name not in self._libraries]:
+                self._control.send(" ".join(["load", *lacking]).encode())
+                self._libraries += lacking
 
     def start(self) -> Worker:
         """A fresh worker."""
@@ -185,3 +199,7 @@ class Forker:
         with self._turn:
             self._control.close()
             self._log.close()
+        shutil.rmtree(self.workspace, ignore_errors=True)
+
+
+Launcher = Forker | Spawner

@@ -1,10 +1,8 @@
 """Run whole submissions, each in a scratch folder and a process of its own."""
 
 import os
-import shutil
 import socket
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Iterable
@@ -57,11 +55,17 @@ class Runner:
     """Runs notebooks for one assignment. Nothing is started until it is needed; `run` may be called from many threads."""
 
     def __init__(
-        self, course: Course, assignment: str, limits: Limits, confinement: Confinement, private: Iterable[Path] = ()
+        self,
+        course: Course,
+        assignment: str,
+        limits: Limits,
+        confinement: Confinement,
+        private: Iterable[Path] = (),
+        launcher: processes.Launcher | None = None,
     ) -> None:
         self.limits = limits
         self._course, self._assignment, self._wanted, self._private = course, assignment, confinement, list(private)
-        self._launcher: processes.Forker | processes.Spawner | None = None
+        self._launcher = launcher
         self._confinement: dict[str, Any] | None = None
         self._ready = self._closed = False
         self._starting = threading.Lock()
@@ -77,19 +81,17 @@ class Runner:
         if self._launcher and not self._closed:
             self._closed = True
             self._launcher.close()
-            shutil.rmtree(self._workspace, ignore_errors=True)
 
     def warm_up(self) -> None:
         """Start loading the libraries in the background."""
-        if self._launcher is None:
-            course, name = self._course, self._assignment
-            self._support = course.support_files(name)
-            self._workspace = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
-            modules = libraries.modules_for(course.source_notebooks(name) + course.headers())
-            tables = files.classeval_folders()[1].glob("*.csv") if "classeval" in modules else []
-            self._tables = {path.name: str(path) for path in tables}
-            kind = processes.Forker if processes.can_fork() else processes.Spawner
-            self._launcher = kind(self._workspace, modules)
+        course, name = self._course, self._assignment
+        self._support = course.support_files(name)
+        modules = libraries.imported_by(course.source_notebooks(name) + course.headers())
+        tables = files.classeval_folders()[1].glob("*.csv") if "classeval" in modules else []
+        self._tables = {path.name: str(path) for path in tables}
+        self._launcher = self._launcher or processes.launch(modules)
+        self._launcher.load(modules)
+        self._workspace = self._launcher.workspace
 
     def start(self) -> None:
         """Get ready, and confirm that confinement holds before any student's code runs."""
@@ -191,6 +193,9 @@ class Runner:
             "file_bytes": limits.file_mb * MB,
             "confinement": self._confinement,
         }
+        code = [step.source for steps in notebooks for step in steps]
+        code += [content.decode(errors="replace") for name, content in own.items() if name.endswith(".py")]
+        self._launcher.load(libraries.named_in("\n".join(code)))
         deadline, outcomes = time.monotonic() + limits.submission_seconds, []
         with closing(scratch):
             scratch.reset()

@@ -25,12 +25,12 @@ plt.plot([0, 1], label="a"); plt.legend(); plt.xlabel("a"); plt.ylabel("b")
 autograder.sandbox.worker.pictures.install(get_ipython())
 plt.show()
 """,
-    "seaborn": "import seaborn; seaborn.boxplot(x=['a', 'b'], y=[1, 2]); plt.show()",
+    "seaborn": "import matplotlib.pyplot as plt, seaborn; seaborn.boxplot(x=['a', 'b'], y=[1, 2]); plt.close()",
     "sklearn.linear_model": """
 import pandas, sklearn
 sklearn.linear_model.LogisticRegression().fit(pandas.DataFrame({"x": [1, 2]}), pandas.Series([0, 1]))
 """,
-    "statsmodels.api": """
+    "statsmodels.formula.api": """
 import pandas, statsmodels.formula.api
 statsmodels.formula.api.logit("y ~ x", pandas.DataFrame({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})).fit()
 """,
@@ -42,39 +42,44 @@ rows = pandas.read_csv(io.StringIO("x,y\\n" + "1,a\\n2,b\\n3,a\\n4,b\\n" * 5))
 classeval.fit_logistic("y ~ x", rows, event="b").augment(rows)
 classeval.tune_lasso("y ~ .", rows, event="b", folds=rows.index // 10, penalties=[0.01])
 if "matplotlib.pyplot" in sys.modules:
-    rows.boxplot("x", by="y")
+    sys.modules["matplotlib.pyplot"].close(rows.boxplot("x").figure)
 rows
 """,
 }
 
 
-def main(control: socket.socket, workspace: str, libraries: list[str]) -> None:
-    """Answer "fork" (with a channel) by a process id, and "stop PID" once that worker and all its children are gone."""
+def main(control: socket.socket, workspace: str) -> None:
+    """Answer "fork" (with a channel) by a process id, and "stop PID" once that worker and all its children are gone.
+
+    "load LIBRARY..." has no answer.
+    """
     workers: set[int] = set()
     confine.adopt_orphans()
+    gc.disable()
     try:
-        shell = _warm_shell(libraries)
+        shell = Shell.create()
         while True:
-            request, descriptors, _, _ = socket.recv_fds(control, 64, 1)
-            if request == b"fork":
-                pid = _fork(shell, control, descriptors[0])
-                workers.add(pid)
-            elif request:
-                pid = int(request.split()[1])
-                _stop(pid)
-                workers.remove(pid)
-            else:
-                return
-            control.send(str(pid).encode())
+            request, descriptors, _, _ = socket.recv_fds(control, 4096, 1)
+            match request.decode().split():
+                case ["load", *libraries]:
+                    _load(shell, libraries)
+                case ["fork"]:
+                    workers.add(pid := _fork(shell, control, descriptors[0]))
+                    control.send(b"%d" % pid)
+                case ["stop", number]:
+                    _stop(pid := int(number))
+                    workers.remove(pid)
+                    control.send(b"%d" % pid)
+                case _:
+                    return
     finally:
         for pid in workers:
             _stop(pid)
         shutil.rmtree(workspace, ignore_errors=True)
 
 
-def _warm_shell(libraries: list[str]) -> Shell:
+def _load(shell: Shell, libraries: list[str]) -> None:
     gc.disable()
-    shell = Shell.create()
     preload(libraries)
     for library in libraries:
         shell.execute(_WARM_UP.get(library, "pass"), Outputs())
@@ -83,7 +88,6 @@ def _warm_shell(libraries: list[str]) -> Shell:
     gc.set_threshold(20_000)
     gc.enable()
     confine.drop_freed_memory()
-    return shell
 
 
 def _fork(shell: Shell, control: socket.socket, channel: int) -> int:
@@ -113,5 +117,5 @@ def _stop(pid: int) -> None:
 
 if __name__ == "__main__":
     with suppress(ConnectionError):
-        main(socket.socket(fileno=int(sys.argv[1])), sys.argv[2], sys.argv[3:])
+        main(socket.socket(fileno=int(sys.argv[1])), sys.argv[2])
     os._exit(0)
