@@ -1,5 +1,6 @@
 """Which cells have to run again for some questions to be tried on the student's own values. When unsure, they do."""
 
+import ast
 import re
 
 from autograder import pycode
@@ -28,11 +29,13 @@ def cells_needed(cells: list[Placed], tests: set[str]) -> set[int]:
 
 
 def _may_read(cell: Placed) -> set[str]:
-    """A formula, a query and a judged test name variables in strings, or as keywords."""
-    if cell.is_test:
+    """A formula, a query and a judged test name variables in strings, or as keywords. `table["column"]` names none."""
+    if cell.is_test or _HAS_UNSEEN_EFFECTS.search(cell.source):
         return pycode.words(cell.source)
-    strings = [text for statement in pycode.statements(cell.source) or () for text in pycode.strings_in(statement)]
-    return pycode.inputs_of(cell.source) | pycode.words(" ".join(strings))
+    nodes = pycode.nodes_in(cell.source)
+    columns = {node.slice for node in nodes if isinstance(node, ast.Subscript)}
+    constants = [str(node.value) for node in nodes if isinstance(node, ast.Constant) and node not in columns]
+    return pycode.inputs_of(cell.source) | pycode.words(" ".join(constants))
 
 
 def _may_matter(cell: Placed, read_later: set[str]) -> bool:

@@ -74,7 +74,14 @@ def test_nothing_is_drawn_for_a_cell_that_nobody_sees(run):
 
 @pytest.mark.parametrize(
     ("later", "needs_the_first"),
-    [("fig = 2\nb = fig", False), ("b = fig", True), ("b = fit('y ~ fig')", True), ("%time b = fig", True)],
+    [
+        ("fig = 2\nb = fig", False),
+        ("b = fig", True),
+        ("b = fit('y ~ fig')", True),
+        ("%time b = fig", True),
+        ("b = table['fig']", False),
+        ("b = globals()['fig']", True),
+    ],
 )
 def test_a_second_try_runs_only_the_questions_that_it_could_need(later, needs_the_first):
     def test(name):
