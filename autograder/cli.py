@@ -64,7 +64,7 @@ def _launch_for(folder: Path | None, assignment: str | None) -> "Launcher":
     from autograder.course import default_folder
     from autograder.sandbox import libraries, processes
 
-    notebooks = (folder or default_folder()).glob("source/*/*.ipynb")
+    notebooks = (folder or default_folder()).glob("source/[!.]*/[!.]*.ipynb")
     return processes.launch(libraries.imported_by(one for one in notebooks if assignment in (None, one.parent.name)))
 
 

@@ -48,7 +48,7 @@ def describe_setback(cell: Placed, setback: Setback) -> str:
         return f"Some code failed under the test for “{cell.slot.title or cell.slot.grade_id}”, {because}"
     line = pycode.line_at(cell.source, setback.line)[:80]
     if not line:  # it could not even be compiled
-        return f"The cell that begins “{cell.source.strip().splitlines()[0][:80]}” did not work, {because}"
+        return f"The cell that begins “{pycode.line_at(cell.source.strip(), 1)[:80]}” did not work, {because}"
     which = "Part of the line" if ";" in line else "The line"
     return f"{which} “{line}” {'was skipped' if setback.skipped else 'did not work'}, {because}"
 

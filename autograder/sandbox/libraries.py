@@ -28,5 +28,5 @@ def imported_by(notebooks: Iterable[Path]) -> list[str]:
 
 def named_in(code: str) -> list[str]:
     """The modules of each library whose name stands anywhere in some code."""
-    wanted = [module for library, modules in _PRELOADED.items() if library in code for module in modules]
-    return list(dict.fromkeys(wanted))
+    named = [library for library in _PRELOADED if re.search(rf"\b{re.escape(library)}\b", code)]
+    return list(dict.fromkeys(module for library in named for module in _PRELOADED[library]))

@@ -87,7 +87,8 @@ class Runner:
         course, name = self._course, self._assignment
         self._support = course.support_files(name)
         modules = libraries.imported_by(course.source_notebooks(name) + course.headers())
-        tables = files.classeval_folders()[1].glob("*.csv") if "classeval" in modules else []
+        self._uses_classeval = "classeval" in modules
+        tables = files.classeval_folders()[1].glob("*.csv") if self._uses_classeval else []
         self._tables = {path.name: str(path) for path in tables}
         self._launcher = self._launcher or processes.launch(modules)
         self._launcher.load(modules)
@@ -193,9 +194,10 @@ class Runner:
             "file_bytes": limits.file_mb * MB,
             "confinement": self._confinement,
         }
-        code = [step.source for steps in notebooks for step in steps]
-        code += [content.decode(errors="replace") for name, content in own.items() if name.endswith(".py")]
-        self._launcher.load(libraries.named_in("\n".join(code)))
+        if self._uses_classeval:  # elsewhere, a test may check that some library has not been imported
+            code = [step.source for steps in notebooks for step in steps]
+            code += [content.decode(errors="replace") for name, content in own.items() if name.endswith(".py")]
+            self._launcher.load(libraries.named_in("\n".join(code)))
         deadline, outcomes = time.monotonic() + limits.submission_seconds, []
         with closing(scratch):
             scratch.reset()

@@ -55,9 +55,9 @@ def main(control: socket.socket, workspace: str) -> None:
     """
     workers: set[int] = set()
     confine.adopt_orphans()
-    gc.disable()
     try:
         shell = Shell.create()
+        _load(shell, [])
         while True:
             request, descriptors, _, _ = socket.recv_fds(control, 4096, 1)
             match request.decode().split():
