@@ -53,30 +53,26 @@ def release(course: Course, name: str, wanted: Wanted | None = None) -> Assignme
 def grade_class(course: Course, name: str, source: Path | None, options: Options) -> Run:
     """Take in `source` (by default, the submitted folder), finish whatever is unfinished, and publish the whole class."""
     with options.runner(course, name, source) as runner:
-        return _grade_with(runner, course, name, source, options)
-
-
-def _grade_with(runner: Runner, course: Course, name: str, source: Path | None, options: Options) -> Run:
-    source = _unless_submitted(course, source)
-    submissions, strays = layouts.collect(source, course) if source else ([], [])
-    assignment = current_assignment(course, name, runner)
-    store = open_store(course, name)
-    if source:
-        require_this_assignment(source, submissions, assignment)
-    given = roster.choose_worksheet(store.folder, options.worksheet, options.columns)
-    worksheet = _checked(given, name, options, submissions)  # now, so that a bad one fails before the long part
-    if source and source.is_file() and worksheet:
-        roster.require_known(store, worksheet, submissions)
-    arrived = _take_in(course, assignment, store, source, submissions, strays)
-    if not any(person.attempts for person in store.people.values()) and not source:
-        raise AutograderError(
-            f"Nothing has been submitted for {name} in {course.root}. "
-            "Name a download or a folder: autograder grade SUBMISSIONS"
-        )
-    _take_worksheet(store, given, worksheet, options, arrived)
-    batch = Batch(Grader(course, assignment, runner), assignment, store, runner, options)
-    batch.run(asked_for=arrived.keys() if source else store.people.keys())
-    return Run(publish_class(course, assignment, store, worksheet), batch.graded, batch.unchanged, batch.failed)
+        source = _unless_submitted(course, source)
+        submissions, strays = layouts.collect(source, course) if source else ([], [])
+        assignment = current_assignment(course, name, runner)
+        store = open_store(course, name)
+        if source:
+            require_this_assignment(source, submissions, assignment)
+        given = roster.choose_worksheet(store.folder, options.worksheet, options.columns)
+        worksheet = _checked(given, name, options, submissions)  # now, so that a bad one fails before the long part
+        if source and source.is_file() and worksheet:
+            roster.require_known(store, worksheet, submissions)
+        arrived = _take_in(course, assignment, store, source, submissions, strays)
+        if not any(person.attempts for person in store.people.values()) and not source:
+            raise AutograderError(
+                f"Nothing has been submitted for {name} in {course.root}. "
+                "Name a download or a folder: autograder grade SUBMISSIONS"
+            )
+        _take_worksheet(store, given, worksheet, options, arrived)
+        batch = Batch(Grader(course, assignment, runner), assignment, store, runner, options)
+        batch.run(asked_for=arrived.keys() if source else store.people.keys())
+        return Run(publish_class(course, assignment, store, worksheet), batch.graded, batch.unchanged, batch.failed)
 
 
 def export(course: Course, name: str, worksheet: Path | None, columns: Columns) -> Published:

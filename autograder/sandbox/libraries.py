@@ -1,4 +1,4 @@
-"""Which libraries to load before the code that needs them runs. A module too many costs only time."""
+"""Which libraries to load before the code that needs them runs."""
 
 import re
 from collections.abc import Iterable
@@ -28,5 +28,6 @@ def imported_by(notebooks: Iterable[Path]) -> list[str]:
 
 def named_in(code: str) -> list[str]:
     """The modules of each library whose name stands anywhere in some code."""
-    named = [library for library in _PRELOADED if re.search(rf"\b{re.escape(library)}\b", code)]
+    present = [library for library in _PRELOADED if library in code]  # far quicker than the pattern
+    named = [library for library in present if re.search(rf"\b{re.escape(library)}\b", code)]
     return list(dict.fromkeys(module for library in named for module in _PRELOADED[library]))

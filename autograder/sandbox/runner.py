@@ -66,6 +66,7 @@ class Runner:
         self.limits = limits
         self._course, self._assignment, self._wanted, self._private = course, assignment, confinement, list(private)
         self._launcher = launcher
+        self._modules: list[str] | None = None  # those that the source imports, once it has been read
         self._confinement: dict[str, Any] | None = None
         self._ready = self._closed = False
         self._starting = threading.Lock()
@@ -84,15 +85,16 @@ class Runner:
 
     def warm_up(self) -> None:
         """Start loading the libraries in the background."""
+        if self._modules is not None:
+            return
         course, name = self._course, self._assignment
         self._support = course.support_files(name)
         modules = libraries.imported_by(course.source_notebooks(name) + course.headers())
-        self._uses_classeval = "classeval" in modules
-        tables = files.classeval_folders()[1].glob("*.csv") if self._uses_classeval else []
+        tables = files.classeval_folders()[1].glob("*.csv") if "classeval" in modules else []
         self._tables = {path.name: str(path) for path in tables}
         self._launcher = self._launcher or processes.launch(modules)
         self._launcher.load(modules)
-        self._workspace = self._launcher.workspace
+        self._workspace, self._modules = self._launcher.workspace, modules
 
     def start(self) -> None:
         """Get ready, and confirm that confinement holds before any student's code runs."""
@@ -178,7 +180,7 @@ class Runner:
     def _run(
         self, notebooks: list[list[Step]], own_files: dict[str, bytes], seed: str, limits: Limits
     ) -> list[list[Outcome]]:
-        assert self._launcher
+        assert self._launcher and self._modules is not None
         editable = self._course.config.Autograde.get("exclude_overwriting", {}).get(self._assignment, [])
         own = {name: content for name, content in own_files.items() if name in editable or not self._is_taken(name)}
         given = {name: path for name, path in self._support.items() if name not in own}
@@ -194,7 +196,7 @@ class Runner:
             "file_bytes": limits.file_mb * MB,
             "confinement": self._confinement,
         }
-        if self._uses_classeval:  # elsewhere, a test may check that some library has not been imported
+        if "classeval" in self._modules:  # elsewhere, a test may check that some library has not been imported
             code = [step.source for steps in notebooks for step in steps]
             code += [content.decode(errors="replace") for name, content in own.items() if name.endswith(".py")]
             self._launcher.load(libraries.named_in("\n".join(code)))

@@ -57,7 +57,7 @@ def main(control: socket.socket, workspace: str) -> None:
     confine.adopt_orphans()
     try:
         shell = Shell.create()
-        _load(shell, [])
+        _load(shell, [])  # no "load" may ever come, and the shell must still be made ready to fork
         while True:
             request, descriptors, _, _ = socket.recv_fds(control, 4096, 1)
             match request.decode().split():
