@@ -37,10 +37,7 @@ class Explainer:
         if error["ename"] == "NotImplementedError":
             return Finding("No answer was found.")
         line = self._line(*outcome.frames[0]) if outcome.frames and outcome.frames[0][0] == index else ""
-        hidden_lines = set(map(str.strip, self._cells[index].source.splitlines())) - set(
-            map(str.strip, slot.released.splitlines())
-        )
-        if not line or line in hidden_lines:
+        if not line or self._cells[index].is_hidden_line(outcome.frames[0][1]):
             raised = (
                 f" Your code raised {self._error(outcome, with_message=False)}{at}"
                 if (at := self._own_line(outcome))

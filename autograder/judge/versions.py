@@ -22,8 +22,7 @@ def add_version_setbacks(cells: list[Placed], outcomes: list[Outcome], worked: s
         if outcome.setbacks or pycode.squeezed(as_they_had_it) not in worked:
             continue
         line = outcome.frames[0][1] if outcome.frames else 0
-        is_hidden = cell.is_test and pycode.line_at(cell.source, line) not in as_they_had_it
-        if _OF_ANOTHER_VERSION.intersection(_errors(outcome)) and not is_hidden:
+        if _OF_ANOTHER_VERSION.intersection(_errors(outcome)) and not cell.is_hidden_line(line):
             outcome.setbacks.append(Setback(line, "worked", skipped=False))
 
 

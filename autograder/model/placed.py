@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.model.assignment import Slot
-from autograder.pycode import squeezed
+from autograder.pycode import line_at, squeezed
 
 
 @dataclass(eq=False)
@@ -49,6 +49,13 @@ class Placed:
             and self.slot.is_answer
             and _as_stub(self.source) in ("", _as_stub(self.slot.released))
         )
+
+    def is_hidden_line(self, number: int) -> bool:
+        """Whether this is a test, and students were not given the line that a traceback gives that number to."""
+        if not (self.is_test and self.slot):
+            return False
+        given = {line.strip() for line in self.slot.released.split("\n")}
+        return line_at(self.source, number) not in {"", *given}
 
 
 def questions_of(cells: list[Placed]) -> list[tuple[str, range]]:

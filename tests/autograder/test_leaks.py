@@ -14,7 +14,7 @@ import pytest
 from commands import autograder_from_cold, stock
 from matplotlib.figure import Figure
 from nbconvert import HTMLExporter
-from support import QUIZ, after, as_bytes, code, edited, grade, markdown, solution, write_files, zipped
+from support import QUIZ, after, as_bytes, check, code, edited, grade, markdown, solution, write_files, zipped
 
 from autograder import grade_class
 from autograder.course import Course
@@ -176,3 +176,10 @@ def test_nbgraders_feedback_shows_no_hidden_test(quiz, solved_quiz, config, grad
     assert "assert double(1) == 2" in text and "did not pass" in text and "ZeroDivisionError" in text
     assert not re.search("7919|15838|4242", text)
     assert "wanted 15838" in (quiz / "autograded/ada/quiz/quiz.ipynb").read_text("utf-8")
+
+
+def test_a_long_hidden_line_stays_out_of_the_feedback(quiz, solved_quiz, tmp_path):
+    hidden = check("assert total > 0", f"assert total == 12 + 0 * len({list(range(7700, 7750))})")
+    write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, t2=hidden["source"])})
+    graded = grade(quiz, write_files(tmp_path / "in", {"ada.ipynb": edited(solved_quiz, total="total = 11")}))
+    assert "7701" not in graded.page("ada") and "A hidden test did not pass." in graded.page("ada")
