@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 unexport PYTHONDONTWRITEBYTECODE  # or each command that a test starts compiles every library again
-SUPPORTED := import sys; sys.version_info >= (3, 11) or sys.exit('classeval needs Python 3.11 or later, and this is %d.%d. Name another: make PYTHON=python3.13' % sys.version_info[:2])
+SUPPORTED := import sys; sys.version_info >= (3, 15) or sys.exit('classeval needs Python 3.15 or later, and this is %d.%d. Name another: make PYTHON=python3.15' % sys.version_info[:2])
 
 .PHONY: demo test lab lint benchmark homework
 

@@ -3,41 +3,14 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
-  - alembic>=1.13
-  - cloudpickle>=3.0
-  - filelock>=3.13
-  - formulaic>=1.2
-  - ipython>=9.4
-  - jinja2>=3.1.4
-  - jupyterlab>=4.2
-  - latex2mathml>=3.77
-  - markdown-it-py>=3.0
-  - mdit-py-plugins>=0.4.1
-  - matplotlib-base>=3.9
-  - nbgrader>=0.9.5
-  - nbval>=0.11
-  - nh3>=0.3
-  - numpy>=2.0
-  - packaging>=23
-  - pandas>=2.2.2
-  - psutil>=6.0
-  - pydantic>=2.7
-  - pygments>=2.18
-  - pypdf>=5.0
-  - rapidfuzz>=3.9
-  - rich>=13.7
-  - scikit-learn>=1.5
-  - scipy>=1.13
-  - seaborn>=0.13.2
-  - sqlalchemy>=2.0
-  - statsmodels>=0.14.4
-  - threadpoolctl>=3.1
-  - tornado>=6.4
-  - typer>=0.16
-  - hypothesis>=6.100
-  - pytest>=8.2
-  - pytest-xdist>=3.6
+  - python>=3.15
   - pip
+  # conda-forge has no pandas for Python 3.15 yet, so the libraries come from pip. pyproject.toml has their versions.
   - pip:
-      - -e .
+      - jupyterlab
+      - nbgrader
+      - nbval
+      - pandas
+      - seaborn
+      - statsmodels
+      - -e .[dev]

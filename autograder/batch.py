@@ -1,5 +1,6 @@
 """Run every attempt that counts and has no result, several at a time."""
 
+import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
@@ -10,7 +11,7 @@ from autograder.judge.grade import counting_attempt
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Attempt, Person, Result
 from autograder.options import Options
-from autograder.sandbox.runner import Runner, cores
+from autograder.sandbox.runner import Runner
 from autograder.store import attempts
 from autograder.store.folder import Store
 from autograder.store.mirror import lost_files
@@ -31,7 +32,7 @@ class Batch:
     def run(self, asked_for: Iterable[str]) -> None:
         """An attempt that proves unreadable hands over to the one before it, so this may take several rounds."""
         asked_for, people = set(asked_for), self._store.in_order()
-        pool = ThreadPoolExecutor(jobs := self._options.jobs or cores())
+        pool = ThreadPoolExecutor(jobs := self._options.jobs or os.process_cpu_count() or 1)
         try:
             while waiting := [job for person in people if (job := self._job(person, person.id in asked_for))]:
                 if not self._done:

@@ -6,18 +6,28 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from autograder import hooks
 from autograder.errors import AutograderError
 from autograder.model.pool import MOST_VARIANTS
-
-if TYPE_CHECKING:
-    from autograder.course import Course
-    from autograder.sandbox.processes import Launcher
-    from autograder.sandbox.runner import Confinement
+lazy from autograder import adjust as steps
+lazy from autograder import grade_class
+lazy from autograder.console import results as console
+lazy from autograder.console.adjustments import show_adjusted, show_history
+lazy from autograder.console.desk import show_closed, show_links
+lazy from autograder.console.terminal import progress_bar
+lazy from autograder.course import Course, add_homework, default_folder, locked, open_course, require_course
+lazy from autograder.demo.course import run_demo
+lazy from autograder.desk.server import serve
+lazy from autograder.gradescope import limits_of, write_zip
+lazy from autograder.lms.sheet import Columns
+lazy from autograder.options import Options
+lazy from autograder.sandbox import libraries, processes
+lazy from autograder.sandbox.processes import Launcher
+lazy from autograder.sandbox.runner import Confinement
 
 app = typer.Typer(
     help="Release, grade, mark and return a Jupyter assignment. To see it all at work: autograder demo",
@@ -43,10 +53,8 @@ Unconfined = Annotated[bool, typer.Option("--unconfined", help="Let student code
 
 
 @contextmanager
-def _working_on(folder: Path | None, assignment: str | None, *, create: bool = False) -> Iterator[tuple["Course", str]]:
+def _working_on(folder: Path | None, assignment: str | None, *, create: bool = False) -> Iterator[tuple[Course, str]]:
     """The course and the assignment, under the course's lock."""
-    from autograder.course import default_folder, locked, open_course, require_course
-
     folder = folder or default_folder()
     if not create:
         require_course(folder)
@@ -59,11 +67,8 @@ def _working_on(folder: Path | None, assignment: str | None, *, create: bool = F
             course.share_with_group(name)
 
 
-def _launch_for(folder: Path | None, assignment: str | None) -> "Launcher":
+def _launch_for(folder: Path | None, assignment: str | None) -> Launcher:
     """Opening a course is slow, so this looks where the source usually is. The runner adds any library that it misses."""
-    from autograder.course import default_folder
-    from autograder.sandbox import libraries, processes
-
     notebooks = (folder or default_folder()).glob("source/[!.]*/[!.]*.ipynb")
     return processes.launch(libraries.imported_by(one for one in notebooks if assignment in (None, one.parent.name)))
 
@@ -71,10 +76,6 @@ def _launch_for(folder: Path | None, assignment: str | None) -> "Launcher":
 @app.command()
 def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")) -> None:
     """Make a course with a simulated class, grade it, and show the results."""
-    from autograder.console import results as console
-    from autograder.console.terminal import progress_bar
-    from autograder.demo.course import run_demo
-
     with progress_bar() as progress:
         course, run = run_demo(folder, progress)
     console.show_demo(course, run)
@@ -83,9 +84,6 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make an nbgrader course that holds Homework 5, or add Homework 5 to one."""
-    from autograder.console import results as console
-    from autograder.course import add_homework, locked
-
     with locked(folder):
         console.show_init(add_homework(folder))
 
@@ -103,10 +101,6 @@ def release(
     ] = None,
 ) -> None:
     """Check the source, then write the student notebook and the handout zip."""
-    from autograder import grade_class
-    from autograder.console import results as console
-    from autograder.console.terminal import progress_bar
-
     with _working_on(course, assignment) as (opened, name):
         with progress_bar("Trying variants") as progress:
             released = grade_class.release(opened, name, grade_class.Wanted(variants, seed, progress))
@@ -134,21 +128,15 @@ def grade(
     """Grade, record and publish. Makes and releases the course first if it is missing."""
     if submissions and not submissions.exists():
         raise AutograderError(f"There is no file or folder at {submissions}.")
-    with closing(_launch_for(course, assignment)) as launcher:  # its libraries load while ours do
-        from autograder import grade_class
-        from autograder.console import results as console
-        from autograder.console.terminal import progress_bar
-        from autograder.lms.sheet import Columns
-        from autograder.options import Options
-
-        with (
-            _working_on(course, assignment, create=submissions is not None) as (opened, name),
-            progress_bar() as progress,
-        ):
-            columns = Columns(grade_column, comment_column)
-            confinement: Confinement = "off" if unconfined else "required"
-            options = Options(jobs, cell_timeout, force, confinement, worksheet, columns, progress, launcher)
-            run = grade_class.grade_class(opened, name, submissions, options)
+    with (
+        closing(_launch_for(course, assignment)) as launcher,  # its libraries load while ours do
+        _working_on(course, assignment, create=submissions is not None) as (opened, name),
+        progress_bar() as progress,
+    ):
+        columns = Columns(grade_column, comment_column)
+        confinement: Confinement = "off" if unconfined else "required"
+        options = Options(jobs, cell_timeout, force, confinement, worksheet, columns, progress, launcher)
+        run = grade_class.grade_class(opened, name, submissions, options)
     console.show_run(opened, run)
     if run.failed:
         raise AutograderError(f"The grader itself failed on {run.failed} submission(s). They have no score yet.")
@@ -168,15 +156,11 @@ def review(
     browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
 ) -> None:
     """Open the marking desk, for the written answers and anything that is held."""
-    from autograder.console import desk as console
-    from autograder.course import Course, default_folder, require_course
-    from autograder.desk.server import serve
-
     require_course(course := course or default_folder())
     opened = Course(course)
     name = opened.pick_assignment(assignment)
-    serve(opened, name, marker or [], port, console.show_links, open_browser=browser)
-    console.show_closed(opened, name)
+    serve(opened, name, marker or [], port, show_links, open_browser=browser)
+    show_closed(opened, name)
 
 
 @app.command()
@@ -188,10 +172,6 @@ def export(
     comment_column: CommentColumn = None,
 ) -> None:
     """Publish again after marking. Runs no student code."""
-    from autograder import grade_class
-    from autograder.console import results as console
-    from autograder.lms.sheet import Columns
-
     with _working_on(course, assignment) as (opened, name):
         console.show_published(
             opened, grade_class.export(opened, name, worksheet, Columns(grade_column, comment_column))
@@ -222,25 +202,18 @@ def adjust(
     unconfined: Unconfined = False,
 ) -> None:
     """Choose an attempt, extend, excuse or charge for lateness, and publish again. With no option, show the history."""
-    from autograder import adjust as steps
-    from autograder.console import adjustments as console
-    from autograder.options import Options
-
     request = steps.Request(student, attempt, extend, days_late, excuse or [], late_penalty, undo)
     with _working_on(course, assignment) as (opened, name):
         if request.is_question:
-            console.show_history(*steps.look_up(opened, name, student))
+            show_history(*steps.look_up(opened, name, student))
         else:
             options = Options(confinement="off" if unconfined else "required")
-            console.show_adjusted(opened, steps.adjust(opened, name, request, options))
+            show_adjusted(opened, steps.adjust(opened, name, request, options))
 
 
 @app.command()
 def gradescope(course: CourseOption = None, assignment: AssignmentOption = None) -> None:
     """Write the Gradescope autograder zip."""
-    from autograder.console import results as console
-    from autograder.gradescope import limits_of, write_zip
-
     with _working_on(course, assignment) as (opened, name):
         console.show_gradescope(*write_zip(opened, name), limits_of(opened))
 

@@ -8,17 +8,15 @@ from contextlib import contextmanager
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
+lazy from nbgrader.api import Gradebook
+lazy from nbgrader.coursedir import CourseDirectory
+lazy from sqlalchemy import URL, Engine, make_url
 
 from autograder import files, hooks
 from autograder.errors import AutograderError
 from autograder.settings import CONFIG, add_our_steps, load_config
-
-if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
-    from sqlalchemy import URL, Engine
 
 HOMEWORK = "homework5"
 _HISTORIES = [".git", ".hg", ".svn", ".ipynb_checkpoints"]  # these hold earlier versions of the source
@@ -51,8 +49,6 @@ class Course:
     """
 
     def __init__(self, folder: Path) -> None:
-        from nbgrader.coursedir import CourseDirectory  # slow, and `grade` starts its fork server first
-
         self.home = folder.resolve()  # where the configuration is, which is nearly always the root too
         self.config = load_config(self.home)
         elsewhere = self.config.CourseDirectory.get("root")
@@ -64,10 +60,8 @@ class Course:
         self._engine: Engine | None = None
 
     @cached_property
-    def db_url(self) -> "URL":
+    def db_url(self) -> URL:
         """Where the gradebook is."""
-        from sqlalchemy import URL, make_url
-
         configured = self.config.CourseDirectory.get("db_url")
         url = make_url(configured) if configured else URL.create("sqlite", database=str(self.root / "gradebook.db"))
         return url.set(database=str(self.home / (url.database or ""))) if url.drivername == "sqlite" else url
@@ -136,10 +130,8 @@ class Course:
         problem = f"There is no assignment called {name!r}." if name else "This course has several assignments."
         raise AutograderError(f"{problem} Choose with --assignment: {', '.join(names)}.")
 
-    def gradebook(self) -> "Gradebook":
+    def gradebook(self) -> Gradebook:
         """nbgrader's gradebook, created whole or not at all."""
-        from nbgrader.api import Gradebook
-
         url, course_id = self.db_url, self.directory.course_id or "default_course"
         hooks.run_alembic_here()
         if self._lacks_a_gradebook():
@@ -147,7 +139,7 @@ class Course:
                 Gradebook(url.set(database=str(draft)), course_id).close()
         return Gradebook(url, course_id)
 
-    def engine(self) -> "Engine":
+    def engine(self) -> Engine:
         """nbgrader's way into its database. One serves a whole command, since a new one compiles every query afresh."""
         if self._engine is None or self._lacks_a_gradebook():
             with self.gradebook() as gradebook:

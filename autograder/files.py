@@ -84,6 +84,12 @@ def lessons() -> list[Path]:
 
 
 @cache
+def first_cell() -> str:
+    """The code that the handout puts at the top of each notebook, to find the package."""
+    return (PACKAGE / "release" / "first_cell.py").read_text("utf-8").strip()
+
+
+@cache
 def own_code() -> str:
     """A fingerprint of this package's code and templates."""
     return digest(

@@ -29,6 +29,7 @@ from autograder.store.folder import Store, load_assignment
 from autograder.store.mirror import save_copies, synchronise
 from autograder.store.opening import open_store, receive_submitted
 from autograder.store.stored import DamagedFile
+lazy from autograder.release.prepare import prepare
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,6 @@ def release(course: Course, name: str, wanted: Wanted | None = None) -> Assignme
     """Check and release an assignment. Its own code is confined where it can be, so that what would fail later fails now."""
     with Runner(course, name, Limits.of(course.config), "if possible") as runner:
         runner.warm_up()  # its libraries load while ours do
-        from autograder.release.prepare import prepare  # it loads all of nbconvert
 
         return prepare(course, name, runner, strict=True, hand_out=True, wanted=wanted)
 

@@ -23,6 +23,7 @@ from autograder.repair.layout import Rebuilt
 from autograder.sandbox.runner import Runner
 from autograder.store import autograded
 from autograder.store.attempts import EXCHANGE_FILES
+lazy from autograder.judge.marking_file import load_marking_file
 
 _UNCOMPARABLE = "This is not right for the numbers that it was graded on, which may not be the ones that you used."
 
@@ -48,8 +49,6 @@ class Grader:
         """Call before `grade`. It is slow, and a run with nothing to grade does without it."""
         assignment, self._marking = self._assignment, {}
         if any(master.key for master in assignment.masters):
-            from autograder.judge.marking_file import load_marking_file
-
             self._marking = load_marking_file(self._course.marking_file(assignment.name))
         self._examiners = {
             number: Examiner(masters, self._marking, self._runner)

@@ -24,6 +24,7 @@ from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
 from autograder.settings import CONFIG
 from autograder.store.folder import load_assignment
+lazy from autograder.release.masters import draft_master
 
 # Gradescope allows 768 MB and 10 minutes unless told otherwise, and the grader and the libraries need a share.
 _OUR_MB, _OUR_SECONDS = 448, 120
@@ -107,8 +108,6 @@ def write_zip(course: Course, name: str) -> tuple[Path, Assignment]:
 
 def _require_room(course: Course, assignment: Assignment) -> None:
     """Right work must not fail there for want of memory or time."""
-    from autograder.release.masters import draft_master  # it loads all of nbconvert
-
     name, limits = assignment.name, limits_of(course)
     drafts = [draft_master(course, name, path, Pool()) for path in course.source_notebooks(name)]
     with Runner(course, name, limits, "if possible") as runner:
@@ -124,7 +123,7 @@ def _require_room(course: Course, assignment: Assignment) -> None:
 
 def _libraries() -> list[str]:
     """pandas keeps text in pyarrow where it finds it, and the reference's pickled tables then need it too."""
-    ours = [needed.name for needed in map(Requirement, requires("classeval") or []) if not needed.marker]
+    ours = [needed.name for needed in map(Requirement, requires("classeval-course") or []) if not needed.marker]
     return ours + (["pyarrow"] if find_spec("pyarrow") else [])
 
 

@@ -4,6 +4,10 @@ import importlib.util
 import sys
 from functools import cache
 
+lazy from alembic.script import ScriptDirectory
+lazy from nbgrader import api
+lazy from nbgrader.dbutil import ALEMBIC_DIR
+
 
 def skip_the_parser_of_urls() -> None:
     """jsonschema would spend over a second building one, for a format that notebooks do not use."""
@@ -20,15 +24,10 @@ def skip_nbgraders_server() -> None:
 
 def run_alembic_here() -> None:
     """For each new gradebook, nbgrader starts `alembic` from PATH to ask for one name. That takes seconds, if it is there."""
-    from nbgrader import api
-
     api.get_alembic_version = newest_gradebook_version
 
 
 @cache
 def newest_gradebook_version() -> str:
     """What `alembic heads` would print."""
-    from alembic.script import ScriptDirectory
-    from nbgrader.dbutil import ALEMBIC_DIR
-
     return str(ScriptDirectory(ALEMBIC_DIR).get_current_head())

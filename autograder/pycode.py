@@ -7,19 +7,15 @@ import threading
 import warnings
 from collections.abc import Callable
 from functools import lru_cache, wraps
-from typing import TypeVar
 
 _MAGIC = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
 _ASSIGNED_MAGIC = re.compile(r"^([ \t]*[\w, ]+=) *[%!].*$", re.MULTILINE)
 _ONLY_WRITES_OUT = re.compile(r"to_\w+|save\w*|write\w*|dump|show")  # methods that leave their object as it was
 _LONGEST = 100_000  # characters; longer cells are pasted data, and are run but not studied
-_parsing = threading.Lock()  # Python 3.11's parser can fail when two threads use it, and so can catch_warnings
+_parsing = threading.Lock()  # catch_warnings is not safe in two threads at once
 
 
-Code = TypeVar("Code", str, ast.AST)
-
-
-def _remembered(find_names: Callable[[Code], set[str]]) -> Callable[[Code], set[str]]:
+def _remembered[Code: (str, ast.AST)](find_names: Callable[[Code], set[str]]) -> Callable[[Code], set[str]]:
     """The same cells are asked about again and again. Each caller gets a set of its own."""
     remembered = lru_cache(maxsize=1024)(find_names)
     return wraps(find_names)(lambda code: set(remembered(code)))
@@ -33,7 +29,7 @@ def statements(source: str) -> tuple[ast.stmt, ...] | None:
     try:
         with _parsing, warnings.catch_warnings(action="ignore"):
             return tuple(ast.parse(_MAGIC.sub(r"\1pass", _ASSIGNED_MAGIC.sub(r"\1 None", source))).body)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return None
 
 

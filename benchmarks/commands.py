@@ -5,6 +5,8 @@ import time
 from pathlib import Path
 
 import psutil
+lazy import nbformat
+lazy from nbclient import NotebookClient
 
 from autograder.files import MB
 from benchmarks.measure import duration, heading, row, run_command
@@ -13,9 +15,6 @@ NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
 
 
 def lessons() -> None:
-    import nbformat
-    from nbclient import NotebookClient
-
     heading("Lesson", "Whole, with kernel start", "Slowest cell", "Kernel's peak memory")
     for path in sorted(NOTEBOOKS.glob("0*.ipynb")):
         moments, memory = [], []

@@ -8,6 +8,8 @@ import subprocess
 import time
 from pathlib import Path
 
+lazy from playwright.sync_api import sync_playwright
+
 # From the key to the frame that shows the next answer.
 _TIME_A_SAVE = """async () => {
   const press = (key) => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
@@ -25,7 +27,6 @@ def measure(course: Path) -> dict[str, float]:
     if not (browser := shutil.which("chromium")):
         print("\nThe desk was skipped: there is no chromium on PATH.")
         return {}
-    from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=browser).new_page()

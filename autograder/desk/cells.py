@@ -43,7 +43,7 @@ def handed_in(desk: Desk, grade: Grade, master: Master) -> list[Cell]:
     name = grade.result.files.get(f"{master.name}.ipynb") if grade.result else None
     try:
         return read_notebook(desk.book.store.kept(name)).cells if name else []
-    except (DamagedFile, Unreadable):
+    except DamagedFile, Unreadable:
         return []
 
 

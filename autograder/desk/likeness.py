@@ -4,6 +4,11 @@ import os
 import signal
 from pathlib import Path
 
+lazy from scipy.cluster.hierarchy import leaves_list, linkage
+lazy from scipy.spatial.distance import squareform
+lazy from sklearn.feature_extraction.text import TfidfVectorizer
+lazy from sklearn.metrics.pairwise import cosine_distances
+
 from autograder.attachments import PASTED
 from autograder.store import autograded
 from autograder.store.clean import as_typed
@@ -32,11 +37,6 @@ def read_and_order(notebooks: dict[str, Path], grade_ids: list[str]) -> dict[str
 
 def in_like_order(answers: dict[str, str]) -> dict[str, str]:
     """Cluster by the TF-IDF of short runs of letters, which forgives spelling, and read off the leaves."""
-    from scipy.cluster.hierarchy import leaves_list, linkage
-    from scipy.spatial.distance import squareform
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.metrics.pairwise import cosine_distances
-
     distinct = sorted(set(answers.values()))
     if len(distinct) > 2:
         vectors = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True).fit_transform(distinct)

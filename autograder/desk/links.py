@@ -41,7 +41,7 @@ class Links:
 def _own_name() -> str:
     try:
         return getpass.getuser()
-    except (OSError, KeyError):
+    except OSError, KeyError:
         return "the instructor"
 
 

@@ -4,7 +4,7 @@ import asyncio
 import sys
 from itertools import groupby
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from jinja2 import ChoiceLoader, PackageLoader
 from pydantic import BaseModel, ValidationError
@@ -18,7 +18,6 @@ from autograder.desk.state import Desk
 from autograder.lms.matching import has_words
 from autograder.publish.pages import pages
 
-Request = TypeVar("Request", bound=BaseModel)
 _STATIC = Path(__file__).with_name("static")
 _templates = pages.overlay(loader=ChoiceLoader([PackageLoader("autograder.desk"), PackageLoader("autograder.publish")]))
 _STUDENT = "student"  # an answer is reached `via` this, HELD, a rubric item's id, or its question's queue
@@ -211,7 +210,7 @@ class _Change(Guarded):
             self.set_status(422)
             self.finish({"refusal": str(refusal)})
 
-    def _asked(self, kind: type[Request]) -> Request:
+    def _asked[Request: BaseModel](self, kind: type[Request]) -> Request:
         try:
             return kind.model_validate_json(self.request.body)
         except ValidationError as error:

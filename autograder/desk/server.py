@@ -18,6 +18,7 @@ from autograder.desk.routes import application
 from autograder.desk.state import Desk
 from autograder.errors import AutograderError
 from autograder.store.mirror import synchronise
+lazy from autograder.grade_class import open_graded
 
 _PORTS_TO_TRY = 50
 _LARGEST_REQUEST = 5_000_000  # bytes
@@ -55,7 +56,6 @@ def _open_desk(course: Course, name: str, markers: list[Marker]) -> tuple[Desk, 
             if desk.book.is_mirrored and desk.queues.numbers:
                 return desk, []
             desk.close()
-    from autograder.grade_class import open_graded
 
     with locked(course.home):
         assignment, store = open_graded(course, name)

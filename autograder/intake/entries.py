@@ -116,7 +116,7 @@ def inside_zip(entry: Entry) -> list[Entry]:
         return []
     try:
         return _zip_entries(entry.on_disk or io.BytesIO(entry.read()), PurePosixPath())
-    except (Damaged, OSError):
+    except Damaged, OSError:
         return []
 
 

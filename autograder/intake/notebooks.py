@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from autograder import files
 from autograder.attachments import PASTED, data_urls
 
 MAX_CELLS = 2_000
@@ -82,7 +83,8 @@ def read_notebook(content: bytes) -> Notebook:
     cells = [cell for cell in map(_read_cell, listed) if cell]
     if sum(map(_text_length, cells)) > MAX_SOURCE_CHARACTERS:
         raise Unreadable(f"has more than the limit of {MAX_SOURCE_CHARACTERS:,} characters of code and text")
-    return Notebook(cells, damaged=len(listed) - len(cells))
+    work = [cell for cell in cells if cell.source.strip() != files.first_cell()]
+    return Notebook(work, damaged=len(listed) - len(cells))
 
 
 def _listed_cells(document: dict[str, Any]) -> list[Any]:

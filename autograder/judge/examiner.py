@@ -6,7 +6,6 @@ fail on its stand-in, so a question that then loses points is tried again as it 
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 from autograder.judge.brief import values_in_brief
 from autograder.judge.notebook import judge_tests, outputs_of_tests, reports_in
@@ -16,9 +15,10 @@ from autograder.model.placed import Placed, questions_of
 from autograder.model.verdict import Verdict
 from autograder.sandbox.runner import Runner
 from autograder.sandbox.steps import Outcome, Step, steps_of
-
-if TYPE_CHECKING:
-    from autograder.judge.marking_file import Question
+lazy from autograder.judge.diagnose import Diagnoser
+lazy from autograder.judge.follow import Follower
+lazy from autograder.judge.marking_file import Question
+lazy from autograder.judge.stand_ins import overruled, steps_with_stand_ins, tests_resting_on
 
 
 @dataclass
@@ -36,20 +36,19 @@ class Examined:
 class Examiner:
     """For one assignment. `examine` may be called from many threads."""
 
-    def __init__(self, masters: list[Master], marking: "dict[str, Question]", runner: Runner) -> None:
+    def __init__(self, masters: list[Master], marking: dict[str, Question], runner: Runner) -> None:
         self._masters, self._marking, self._runner = masters, marking, runner
         self._followers, self._diagnosers = {}, {}
         for master in filter(lambda master: master.key, masters):  # only a judged notebook needs pandas in the grader
-            from autograder.judge.diagnose import Diagnoser
-            from autograder.judge.follow import Follower
-
             self._diagnosers[master.name] = Diagnoser(master, marking, runner)
             self._followers[master.name] = Follower(master, marking, runner)
 
     def examine(self, notebooks: list[list[Placed]], own_files: dict[str, bytes], seed: str) -> list[Examined]:
         """Each notebook has been rebuilt on its master."""
         steps = [_steps(cells, master, overrule=True) for cells, master in zip(notebooks, self._masters, strict=True)]
-        examined = list(map(self._judge, self._masters, notebooks, self._runner.run(steps, own_files, seed)))
+        examined = list(
+            map(self._judge, self._masters, notebooks, self._runner.run(steps, own_files, seed), strict=True)
+        )
         if any(one.to_try_again for one in examined):
             self._try_again(examined, own_files, seed)
         for one in filter(lambda one: one.master.key, examined):
@@ -61,12 +60,12 @@ class Examiner:
         """Earlier notebooks run whole, since they may write files that the last one needs."""
         *earlier, last = examined[: max(number for number, one in enumerate(examined, 1) if one.to_try_again)]
         needed = [set(range(len(one.cells))) for one in earlier] + [cells_needed(last.cells, last.to_try_again)]
-        runs = self._runner.run(list(map(_second_try, examined, needed)), own_files, seed)
+        runs = self._runner.run(list(map(_second_try, examined, needed, strict=False)), own_files, seed)
         everything = set(range(max(needed[-1]) + 1))
         is_short = any(last.cells[position].is_own_code for position in everything - needed[-1])
         if is_short and any(new.error and not old.error for old, new in zip(last.outcomes, runs[-1], strict=False)):
             needed[-1] = everything  # it may have needed a cell in a way that its text does not show
-            runs = self._runner.run(list(map(_second_try, examined, needed)), own_files, seed)
+            runs = self._runner.run(list(map(_second_try, examined, needed, strict=False)), own_files, seed)
         for first, positions, again in zip(examined, needed, runs, strict=False):
             outcomes = [
                 again[position] if position in positions else replace(outcome, replaced=[])
@@ -79,7 +78,6 @@ class Examiner:
         own_code = "\n".join(cell.source for cell in cells if not cell.is_test)
         if not master.key:
             return Examined(master, cells, outcomes, judge_tests(master, self._marking, outputs, own_code))
-        from autograder.judge.stand_ins import overruled, tests_resting_on
 
         reports = {test: reports_in(shown) for test, shown in outputs.items()}
         replaced = overruled(master, outcomes, reports)
@@ -95,7 +93,6 @@ class Examiner:
 def _steps(cells: list[Placed], master: Master, *, overrule: bool) -> list[Step]:
     if not master.key:
         return steps_of(cells, master)
-    from autograder.judge.stand_ins import steps_with_stand_ins
 
     return steps_with_stand_ins(cells, master, overrule=overrule)
 

@@ -14,7 +14,7 @@ from classeval.checks.hidden import UNREADABLE
 Reports = dict[str, Json]  # what one test reported, by name
 # How a marking file's function fails when a value does not have the form that it expects.
 WRONG_FORM = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
-NO_VALUE: Any = object()
+NO_VALUE = sentinel("NO_VALUE")
 
 
 def values_of(reports: list[Reports]) -> Json:

@@ -21,7 +21,7 @@ def general_slip(given: Any, right: Any, tolerance: float) -> Slip | None:
     """Each is undone and then compared, because a change of scale magnifies any rounding. Two that fit are none."""
     try:
         theirs, ours = (np.array(_numbers(value), dtype=float) for value in (_in_order_of(given, right), right))
-    except (TypeError, ValueError, OverflowError, LookupError):
+    except TypeError, ValueError, OverflowError, LookupError:
         return None
     if theirs.shape != ours.shape or (ours % 1 == 0).all():
         return None
@@ -94,7 +94,7 @@ def _in_order_of(given: Any, right: Any) -> Any:
         lowered = {key.lower(): value for key, value in given.items()}
         return [lowered[key.lower()] for key in right]
     if isinstance(right, list) and isinstance(given, list) and len(given) == len(right):
-        return list(map(_in_order_of, given, right))
+        return list(map(_in_order_of, given, right, strict=True))
     return given
 
 

@@ -1,7 +1,6 @@
 """Judge every test cell of an executed notebook. `autograder grade` and `nbgrader autograde` both come through here."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from autograder.judge.asserts import judge_asserts
 from autograder.model.assignment import Json, Master
@@ -9,10 +8,9 @@ from autograder.model.placed import Placed
 from autograder.model.verdict import Finding, Verdict
 from autograder.sandbox.steps import Outcome
 from autograder.sandbox.worker.outputs import REPORT_TYPE
-
-if TYPE_CHECKING:
-    from autograder.judge.marking_file import Question
-    from autograder.judge.values import Whole
+lazy from autograder.judge.key import values_of
+lazy from autograder.judge.marking_file import Question
+lazy from autograder.judge.values import Whole, judge_values
 
 # Given a test, its mismatched names, and whether slips are wanted too: keys made from the student's earlier values.
 Follow = Callable[[str, list[str], bool], list[Json]]
@@ -41,7 +39,7 @@ def reports_in(outputs: list[Json]) -> dict[str, Json]:
 
 def judge_tests(
     master: Master,
-    marking: "dict[str, Question]",
+    marking: dict[str, Question],
     outputs: dict[str, list[Json]],
     own_code: str,
     follow: Follow = lambda test, names, with_slips: [],
@@ -53,10 +51,6 @@ def judge_tests(
         if reports_in(outputs[name]):
             verdicts[name] = Verdict(0.0, fault="it reports values, and the reference solution gave none to compare")
     if master.key:  # only a judged assignment needs pandas in the grader
-        from autograder.judge.key import values_of
-        from autograder.judge.marking_file import Question
-        from autograder.judge.values import Whole
-
         reports = {name: reports_in(outputs[name]) for name in points if name in master.key}
         key_values = values_of([key["reports"] for key in master.key.values()])
         whole = Whole(values_of(list(reports.values())), key_values, own_code)
@@ -77,11 +71,9 @@ def judge_tests(
 
 
 def _judge_reports(
-    test: str, reports: Json, points: float, question: "Question", master: Master, whole: "Whole", follow: Follow
+    test: str, reports: Json, points: float, question: Question, master: Master, whole: Whole, follow: Follow
 ) -> Verdict:
     """Against the key; after a mismatch, by following the student's own values; and last, by the slips on those."""
-    from autograder.judge.values import judge_values
-
     key = master.key[test]
     verdict = judge_values(reports, points, question, [key], whole)
     if verdict.mismatched and (followed := follow(test, verdict.mismatched, False)):

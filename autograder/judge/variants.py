@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from autograder.judge.examiner import Examined
 from autograder.model.assignment import Assignment, Json, Master
 from autograder.model.placed import Placed, questions_of
 from autograder.model.pool import Pool, id_in
-
-if TYPE_CHECKING:
-    from autograder.judge.marking_file import Question
+lazy from autograder.judge.key import parts_of, wrong_names
+lazy from autograder.judge.marking_file import Question
 
 _NO_ID = "my_id does not hold an e-mail address in quotation marks, so it cannot be told which numbers you were given."
 _TWO_IDS = "The notebooks have different addresses in my_id, so it cannot be told which numbers you were given."
@@ -48,7 +46,7 @@ def read_naming(pool: Pool, notebooks: list[list[Placed]], pools_handed_in: list
     return Naming(my_id, number)
 
 
-def variant_that_fits(examined: list[Examined], assignment: Assignment, marking: "dict[str, Question]") -> int:
+def variant_that_fits(examined: list[Examined], assignment: Assignment, marking: dict[str, Question]) -> int:
     """Another variant, on which answers that lost points would be right; 0 if there is none.
 
     One wrong value can be another variant's by chance. It takes a whole question that no slip explains, or two questions.
@@ -67,11 +65,8 @@ def variant_that_fits(examined: list[Examined], assignment: Assignment, marking:
     return best
 
 
-def _fits(one: Examined, other: Master, marking: "dict[str, Question]") -> Iterator[bool]:
+def _fits(one: Examined, other: Master, marking: dict[str, Question]) -> Iterator[bool]:
     """For each question with a wrong value that the other key has: whether that is convincing on its own."""
-    from autograder.judge.key import parts_of, wrong_names
-    from autograder.judge.marking_file import Question
-
     for test, verdict in one.verdicts.items():
         if not verdict.mismatched or test not in other.key:
             continue

@@ -18,7 +18,7 @@ class Placed:
     copy_of: Slot | None = None
 
     @classmethod
-    def from_master(cls, slot: Slot) -> "Placed":
+    def from_master(cls, slot: Slot) -> Placed:
         """The master's own version of a cell."""
         return cls(slot.kind, slot.cell["source"], slot, slot.cell.get("attachments", {}))
 

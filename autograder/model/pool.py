@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from autograder import pycode
+lazy from classeval.variants import number_for, same_id
 
 MY_ID = "my_id"  # the student's variable, and nbgrader's id for its cell
 MOST_VARIANTS = 50
@@ -38,7 +39,6 @@ class Pool:
         """The variant that an id picks, or 0 if it picks none."""
         if not (self.asks_for_id and my_id):
             return 0
-        from classeval.variants import number_for  # it loads pandas, which most commands do without
 
         return number_for(my_id, self.seed, len(self.draws))
 
@@ -79,6 +79,5 @@ def id_in(sources: Iterable[str]) -> str:
             break
     if not my_id:
         return ""
-    from classeval.variants import same_id
 
     return same_id(my_id)

@@ -21,7 +21,7 @@ class Entry:
     version: int = 0  # set by an LMS that numbers uploads: of two copies, the higher is the later
     on_disk: Path | None = None  # unless it is in a zip, or is a link
 
-    def within(self, depth: int) -> "Entry":
+    def within(self, depth: int) -> Entry:
         """The same file without its first folders."""
         return replace(self, path=PurePosixPath(*self.path.parts[depth:]))
 

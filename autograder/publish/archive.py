@@ -51,5 +51,5 @@ def _listing(path: Path) -> list[tuple[str, str]] | None:
     try:
         with zipfile.ZipFile(path) as archive:
             return [(entry.filename, entry.comment.decode()) for entry in archive.infolist()]
-    except (OSError, ValueError, zipfile.BadZipFile):
+    except OSError, ValueError, zipfile.BadZipFile:
         return None

@@ -16,6 +16,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
+lazy from latex2mathml.converter import convert_to_element
 
 from autograder.attachments import Attachments, data_urls, tidied
 from autograder.model.rubric import with_values
@@ -45,8 +46,6 @@ def _is_safe(attribute: str, value: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _formula(latex: str, is_block: bool) -> str:
-    from latex2mathml.converter import convert_to_element  # slow to load, and most answers have no maths
-
     try:
         if len(latex) <= _LONGEST_FORMULA and "command" not in latex and "\\def" not in latex:  # a macro could run away
             mathml = tostring(convert_to_element(latex, display="block" if is_block else "inline"), "unicode")

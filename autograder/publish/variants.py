@@ -5,9 +5,12 @@ import statistics
 from collections import defaultdict
 from dataclasses import dataclass
 
+lazy from scipy.special import fdtrc, stdtrit
+
 from autograder.lms.matching import Matching
 from autograder.model.grade import Grade
 from autograder.similar.survey import teams_of
+lazy from classeval.variants import same_id
 
 _MOST_NAMED = 10
 
@@ -35,8 +38,6 @@ def odd_ids(grades: list[Grade], matching: Matching) -> dict[str, list[str]]:
 
 
 def _is_among(my_id: str, addresses: set[str]) -> bool:
-    from classeval.variants import same_id  # it loads pandas, which most commands do without
-
     return my_id in map(same_id, addresses)
 
 
@@ -64,7 +65,6 @@ def compare_variants(grades: list[Grade], scores: list[float]) -> tuple[list[Var
             groups[grade.result.variant].append((grade, score))
     if not groups:
         return [], None
-    from scipy.special import fdtrc, stdtrit
 
     means = {number: statistics.fmean(score for _, score in group) for number, group in groups.items()}
     everyone = [(number, score) for number, group in groups.items() for _, score in group]

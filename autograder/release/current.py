@@ -9,6 +9,7 @@ from autograder.store.cells import is_registered
 from autograder.store.folder import load_assignment
 from autograder.store.migration import migrate
 from autograder.store.stored import DamagedFile
+lazy from autograder.release.prepare import prepare
 
 
 def current_assignment(course: Course, name: str, runner: Runner) -> Assignment:
@@ -20,7 +21,6 @@ def current_assignment(course: Course, name: str, runner: Runner) -> Assignment:
         stored = None
     if stored and _is_up_to_date(course, stored):
         return stored
-    from autograder.release.prepare import prepare  # it loads all of nbconvert
 
     return prepare(course, name, runner, strict=False, hand_out=not any(course.folder("release", name).glob("*.ipynb")))
 

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import nbformat
+lazy from nbconvert.preprocessors import ClearOutputPreprocessor
 
 from autograder import files, pycode
 from autograder.course import HOMEWORK
@@ -34,8 +35,6 @@ def course_material(assignment: Assignment) -> dict[str, bytes]:
 
 def _without_outputs(lesson: Path) -> bytes:
     """A saved output would answer every “Guess first”."""
-    from nbconvert.preprocessors import ClearOutputPreprocessor  # slow, and only `release` needs it
-
     notebook, _ = ClearOutputPreprocessor().preprocess(nbformat.read(lesson, 4), {})
     return str(nbformat.writes(notebook)).encode()
 
@@ -44,11 +43,25 @@ def build_handout(student_files: dict[str, bytes], material: dict[str, bytes]) -
     """The zip. With course material, the assignment goes beside the lessons."""
     folder = "notebooks/" if material else ""
     content = material | {folder + name: data for name, data in student_files.items()}
+    if material:
+        content |= {name: _with_first_cell(data) for name, data in content.items() if name.endswith(".ipynb")}
     handout = io.BytesIO()
     with zipfile.ZipFile(handout, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in sorted(content.items()):
             archive.writestr(name, data)
     return handout.getvalue()
+
+
+def _with_first_cell(content: bytes) -> bytes:
+    """The notebook, with the cell that finds the package put above its own code."""
+    notebook = nbformat.reads(content.decode(), 4)
+    cell = nbformat.v4.new_code_cell(files.first_cell(), id="find-classeval", metadata={"editable": False})
+    if notebook.nbformat_minor < 5:  # cells had no ids then
+        del cell["id"]
+    kinds = [one.cell_type for one in notebook.cells]
+    if "code" in kinds:
+        notebook.cells.insert(kinds.index("code"), cell)
+    return str(nbformat.writes(notebook)).encode()
 
 
 def contents(handout: Path) -> list[str]:

@@ -49,7 +49,7 @@ def _nbgrader_at_work(course: Course, subject: object) -> Iterator[logging.Logge
     try:
         with chdir(course.root):
             yield logging.Logger("quiet", logging.CRITICAL)
-    except (AutograderError, OSError):
+    except AutograderError, OSError:
         raise
     except SchemaTooOldError as error:
         raise AutograderError(

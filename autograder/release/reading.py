@@ -16,6 +16,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
+lazy import pypdf
+
 from autograder.attachments import PASTED
 from autograder.files import MB
 
@@ -90,8 +92,6 @@ class Reader:
 
 
 def _pdf_contents(place: str, content: bytes) -> Iterator[Sight | tuple[str, bytes]]:
-    import pypdf
-
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     document = pypdf.PdfReader(io.BytesIO(content))
     yield Sight(place, text="\n".join(page.extract_text() for page in document.pages))

@@ -1,7 +1,6 @@
 """Run the reference solution: it gives the key, and shows what is wrong with the source."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from autograder import pycode
 from autograder.course import Course
@@ -17,9 +16,11 @@ from autograder.sandbox.runner import Runner
 from autograder.sandbox.steps import Outcome, Step, steps_of
 from autograder.sandbox.worker.outputs import TEST_FAILED
 from autograder.sandbox.worker.setbacks import CAUSES
-
-if TYPE_CHECKING:
-    from autograder.judge.marking_file import Question
+lazy from autograder.judge.key import make_key, values_of
+lazy from autograder.judge.marking_file import Question, load_marking_file
+lazy from autograder.release.methods import knife_edges
+lazy from autograder.release.precision import precision_remarks
+lazy from autograder.release.slips import SlipRuns
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class ReferenceRun:
         self.quotes: dict[str, Quotes] = {}  # by notebook
         self.is_judged = any(map(draws_a_variant, assignment.code)) or _uses_checks(assignment.code)
 
-    def of_variant(self, variant: Draw) -> "ReferenceRun":
+    def of_variant(self, variant: Draw) -> ReferenceRun:
         """The same notebooks with other numbers, not yet run. Call it once this one has been checked."""
         masters = [Master(one.name, one.metadata, one.slots, variant=variant) for one in self._masters]
         drawn = ReferenceRun(self._course, Assignment(self.assignment.name, "", masters), self._runner)
@@ -93,9 +94,6 @@ class ReferenceRun:
         """Call once `check` has found nothing. The problems with the marking file's edits."""
         problems = []
         for master in filter(lambda master: master.key, self._masters):
-            from autograder.release.precision import precision_remarks
-            from autograder.release.slips import SlipRuns
-
             runs = SlipRuns(master, self._marking, self._runner)
             runs.add_to_key()
             runs.add_probes()
@@ -106,8 +104,6 @@ class ReferenceRun:
 
     def knife_edges(self) -> list[str]:
         """Call once `check` has found nothing. The marking file's right methods that would lose points."""
-        from autograder.release.methods import knife_edges
-
         return [edge for master in self._masters for edge in knife_edges(master, self._marking, self._runner)]
 
     def free_points(self) -> list[str]:
@@ -115,10 +111,10 @@ class ReferenceRun:
         if not any(master.key for master in self._masters):
             return []
         notebooks = [blank(master).cells for master in self._masters]
-        outcomes = self._runner.run_own(list(map(steps_of, notebooks, self._masters)))
+        outcomes = self._runner.run_own(list(map(steps_of, notebooks, self._masters, strict=True)))
         return [
             f"The blank notebook earns points on {grade_id}, so its solution would reach students."
-            for run in map(_Run, self._masters, notebooks, outcomes)
+            for run in map(_Run, self._masters, notebooks, outcomes, strict=True)
             for grade_id, verdict in judge_tests(run.master, self._marking, run.outputs, "").items()
             if verdict.score and grade_id in run.master.key
         ]
@@ -127,11 +123,11 @@ class ReferenceRun:
         notebooks = [
             [replace(Placed.from_master(slot), source=slot.solved) for slot in master.slots] for master in self._masters
         ]
-        outcomes = self._runner.run_own(list(map(self._steps, notebooks, self._masters)), seed)
+        outcomes = self._runner.run_own(list(map(self._steps, notebooks, self._masters, strict=True)), seed)
         for master, of_master in zip(self._masters, outcomes, strict=True):
             for kept in self._to_keep.get(master.name, []):
                 kept.pickle = of_master[kept.position].kept.get(kept.name, "")
-        return list(map(_Run, self._masters, notebooks, outcomes))
+        return list(map(_Run, self._masters, notebooks, outcomes, strict=True))
 
     def _steps(self, cells: list[Placed], master: Master) -> list[Step]:
         quotes, to_keep = quotes_in(master), self._to_keep.get(master.name, [])
@@ -146,8 +142,6 @@ class ReferenceRun:
 
     def _load_marking_file(self) -> list[str]:
         """An entry for a question that has been dropped does no harm. One with a misspelt id would."""
-        from autograder.judge.marking_file import load_marking_file  # slow, and an ordinary assignment does without
-
         self._marking = self._marking or load_marking_file(self._course.marking_file(self.assignment.name))
         self.assignment.reread = {grade_id: question.reread for grade_id, question in self._marking.items()}
         questions = [slot.grade_id for slot in self.assignment.questions.values()]
@@ -166,9 +160,6 @@ class ReferenceRun:
 
     def _make_keys(self, runs: list[_Run]) -> list[str]:
         """A test is judged if the reference reported something in it."""
-        from autograder.judge.key import make_key, values_of
-        from autograder.judge.marking_file import Question
-
         problems = []
         for run in runs:
             outputs = run.outputs

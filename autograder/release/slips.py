@@ -1,5 +1,6 @@
 """Run each slip of the marking file on the reference, and add what it gives to the key."""
 
+import os
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
@@ -10,7 +11,7 @@ from autograder.judge.marking_file import Edit, Part, Question
 from autograder.judge.notebook import reports_in
 from autograder.judge.replay import answers_to, replay_steps, still_applies
 from autograder.model.assignment import Json, Master
-from autograder.sandbox.runner import Runner, cores
+from autograder.sandbox.runner import Runner
 from autograder.sandbox.steps import Outcome, Step
 from classeval.checks.compare import matches, plain
 
@@ -53,7 +54,7 @@ class SlipRuns:
     def _run(self, tests: list[str]) -> dict[str, list[list[Outcome]]]:
         """For each test, the unedited run and then one for each slip. The cores share them."""
         jobs = [(test, self._steps(test, edit)) for test in tests for edit in [None, *self._questions[test].slips]]
-        workers = min(cores(), len(jobs))
+        workers = min(os.process_cpu_count() or 1, len(jobs))
         with ThreadPoolExecutor(max(1, workers)) as pool:
             shares = list(
                 pool.map(self._runner.replay, [[steps for _, steps in jobs[n::workers]] for n in range(workers)])

@@ -1,5 +1,6 @@
 """Decide which pool of variants an assignment has, and try each variant before anyone gets it."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -10,7 +11,6 @@ from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.model.pool import Draw, Pool, pool_in
 from autograder.release.reference import ReferenceRun
-from autograder.sandbox.runner import cores
 from autograder.store.autograded import read_cells
 from autograder.store.folder import load_assignment
 from autograder.store.gradebook import open_book
@@ -99,7 +99,7 @@ def try_variants(as_written: ReferenceRun, plan: Plan, progress: Callable[[int, 
         return finish_trial(reference, reference.check())
 
     progress(0, len(draws))
-    threads = ThreadPoolExecutor(cores())
+    threads = ThreadPoolExecutor(os.process_cpu_count())
     try:
         trials = [threads.submit(try_one, number) for number in range(1, len(draws) + 1)]
         for done, trial in enumerate(as_completed(trials), 1):

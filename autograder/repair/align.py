@@ -138,7 +138,7 @@ class _Chain(NamedTuple):
     weight: float = 0
     cell: int = -1
     slot: int = -1
-    before: "_Chain | None" = None
+    before: _Chain | None = None
 
 
 def _heaviest_chain(weights: list[dict[int, float]], slots: list[Slot]) -> dict[int, int]:

@@ -89,7 +89,7 @@ _OTHER_ASSIGNMENT = "is a notebook for a different assignment"
 
 def _is_own_file(name: str) -> bool:
     """Not another notebook, nor the package that the handout puts beside them."""
-    return ".ipynb" not in name.lower() and not name.startswith("classeval/")
+    return ".ipynb" not in name.lower() and not name.startswith(("classeval/", "notebooks/classeval/"))
 
 
 def _named_notebook(path: PurePosixPath) -> bool:

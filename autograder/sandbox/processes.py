@@ -28,6 +28,7 @@ _SETTINGS = {
     "PYTHONBREAKPOINT": "0",
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "JE_ARROW_MALLOC_CONF": "background_thread:false",  # a fork while another thread holds a lock can hang
     "MALLOC_MMAP_THRESHOLD_": str(32 * MB),  # reuse freed memory: fresh pages are slow to touch after a fork
     "MALLOC_TRIM_THRESHOLD_": str(64 * MB),
     "MALLOC_TOP_PAD_": str(16 * MB),
@@ -78,7 +79,7 @@ def _environment(workspace: Path) -> dict[str, str]:
     return inherited | _SETTINGS | {"PATH": path, "IPYTHONDIR": str(workspace / "ipython")}
 
 
-def launch(libraries: list[str]) -> "Launcher":
+def launch(libraries: list[str]) -> Launcher:
     """Start loading these in the background. Close it to remove its `workspace`, which is for the scratch folders."""
     workspace = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
     return Forker(workspace, libraries) if can_fork() else Spawner(workspace, libraries)
@@ -184,7 +185,7 @@ class Forker:
             try:
                 socket.send_fds(self._control, [request], descriptors)
                 return int(self._control.recv(64))
-            except (OSError, ValueError):
+            except OSError, ValueError:
                 self._log.seek(0)
                 last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
                 raise AutograderError(f"The process that starts workers has ended. {last_words}") from None

@@ -21,6 +21,7 @@ from autograder.sandbox.limits import Limits
 from autograder.sandbox.scratch import Scratch
 from autograder.sandbox.steps import Outcome, Step
 from autograder.sandbox.supervisor import Supervisor
+lazy from autograder.sandbox.worker.confine import landlock_version
 
 # "container" is for root on a throwaway machine, which may fall back on running students as another user.
 Confinement = Literal["required", "if possible", "container", "off"]
@@ -44,11 +45,6 @@ open("own file", "w").close()
 """
 
 _SECONDS_FOR_A_TRY = 2
-
-
-def cores() -> int:
-    """How many workers can run side by side."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Runner:
@@ -116,7 +112,6 @@ class Runner:
     def _try_confinement(self) -> str:
         if not processes.can_fork():
             return f"it needs Linux with fork, and this is {sys.platform}"
-        from autograder.sandbox.worker.confine import landlock_version
 
         course = self._course
         private = [course.root, course.home, self._workspace, *self._private]

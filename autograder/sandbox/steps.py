@@ -22,8 +22,8 @@ class Step:
     imports: str = ""  # a test has these names to itself
     is_seen: bool = True  # if nobody will see its outputs, they are plain text and no figure is drawn
     # In a student's run: given the outcomes so far, the stand-ins to offer before this cell.
-    stand_ins: Callable[[dict[int, "Outcome"]], list[dict[str, Any]]] = lambda outcomes: []
-    is_wanted: Callable[[dict[int, "Outcome"]], bool] = lambda outcomes: True  # if not, it is passed over
+    stand_ins: Callable[[dict[int, Outcome]], list[dict[str, Any]]] = lambda outcomes: []
+    is_wanted: Callable[[dict[int, Outcome]], bool] = lambda outcomes: True  # if not, it is passed over
     # In a run whose outcome is no student's score:
     start_over: dict[str, Any] | None = None  # the "kept" and "own" values to have, in place of every variable
     keep: Sequence[str] = ()  # variables to send back after the cell

@@ -94,7 +94,7 @@ class Supervisor:
     def _introduce(self, worker: Worker) -> None:
         try:
             problem = json.loads(self._send(worker, self._setup).result(_START_SECONDS)).get("problem")
-        except (OSError, ValueError):
+        except OSError, ValueError:
             problem = "it ended, or never answered"
         if problem:
             raise AutograderError(f"A worker could not start: {problem}")
@@ -133,7 +133,7 @@ class Supervisor:
                 raise _Lost(too_slow)
         try:
             outcome = _read_reply(reply.result(), token, step)
-        except (OSError, ValueError, TypeError, KeyError, RecursionError):
+        except OSError, ValueError, TypeError, KeyError, RecursionError:
             raise _Lost(too_slow if late else "ended the Python process") from None
         self._room -= len(reply.result()) - sum(map(len, outcome.kept.values()))
         if self._room < -self._limits.output_mb * MB:  # far more than the worker was told to keep

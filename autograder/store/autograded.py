@@ -70,7 +70,7 @@ def read_cells(path: Path) -> list[Json] | None:
     """The cells of an autograded notebook, whether we or nbgrader wrote it; None if there is none to read."""
     try:
         return [cell | {"source": "".join(cell["source"])} for cell in json.loads(path.read_bytes())["cells"]]
-    except (FileNotFoundError, ValueError, LookupError, TypeError):
+    except FileNotFoundError, ValueError, LookupError, TypeError:
         return None
 
 

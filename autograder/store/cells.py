@@ -4,6 +4,7 @@ import logging
 
 from nbformat import from_dict
 from nbgrader import api
+lazy from nbgrader.preprocessors import SaveCells
 
 from autograder.course import Course
 from autograder.errors import AutograderError
@@ -25,8 +26,6 @@ def is_registered(course: Course, assignment: Assignment) -> bool:
 
 def register(course: Course, assignment: Assignment) -> None:
     """Save the cells in the gradebook. nbgrader refuses a new or removed question once there are submissions; we do not."""
-    from nbgrader.preprocessors import SaveCells  # it loads all of nbconvert
-
     with course.gradebook() as gradebook:
         row = gradebook.update_or_create_assignment(assignment.name)
         wanted = {master.name: master.slots for master in assignment.masters}

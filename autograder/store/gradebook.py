@@ -56,7 +56,7 @@ class Copy:
 
 
 @contextmanager
-def open_book(course: Course, assignment: str) -> Iterator["Book"]:
+def open_book(course: Course, assignment: str) -> Iterator[Book]:
     """The whole class's rows."""
     engine = engine_of(course)
     try:
@@ -74,7 +74,7 @@ def engine_of(course: Course) -> Engine:
 
 
 @contextmanager
-def transaction(engine: Engine, assignment: str, only: list[str] | None = None) -> Iterator["Book"]:
+def transaction(engine: Engine, assignment: str, only: list[str] | None = None) -> Iterator[Book]:
     """Nobody else can write until the block ends, so no mark given meanwhile is overwritten. `only` are students."""
     with engine.begin() as connection:
         connection.execute(_OURS.delete().where(_OURS.c.assignment == ""))  # changes nothing, and takes the lock

@@ -54,7 +54,7 @@ class MarkBook:
         return work_out(person, self.store.results(person, self.assignment), self.store.shared, self.assignment, plugin)
 
     @contextmanager
-    def changing(self, people: list[str] | None) -> Iterator["Transaction"]:
+    def changing(self, people: list[str] | None) -> Iterator[Transaction]:
         """Catch up on these people, or on everyone. What the block then adds is committed whole, or not at all."""
         chosen = [self.store.people[person] for person in people] if people is not None else self.store.in_order()
         marks_before = [list(person.marks) for person in chosen]

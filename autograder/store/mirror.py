@@ -3,6 +3,9 @@
 import logging
 from pathlib import Path
 
+lazy from nbgrader.plugins import LateSubmissionPlugin
+lazy from nbgrader.preprocessors import AssignLatePenalties
+
 from autograder import files
 from autograder.course import Course
 from autograder.errors import AutograderError
@@ -71,9 +74,6 @@ def late_plugin(course: Course) -> LatePlugin | None:
     """The course's own nbgrader plugin for late penalties, if it has one."""
     if not (course.config.AssignLatePenalties or course.config.LateSubmissionPlugin):
         return None
-    from nbgrader.plugins import LateSubmissionPlugin
-    from nbgrader.preprocessors import AssignLatePenalties  # it loads all of nbconvert
-
     step = AssignLatePenalties(config=course.config, log=logging.Logger("quiet", logging.ERROR))
     step.init_plugin()
     is_idle = step.plugin_class is LateSubmissionPlugin and step.plugin_inst.penalty_method == "none"

@@ -4,7 +4,6 @@ import csv
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from autograder.course import Course
 from autograder.errors import AutograderError
@@ -15,8 +14,6 @@ from autograder.store import stored
 from autograder.store.attempts import SUBMITTED, receive
 from autograder.store.folder import Store
 from autograder.store.gradebook import Copy, open_book
-
-Facts = TypeVar("Facts", Person, Shared)
 
 
 def open_store(course: Course, name: str) -> Store:
@@ -45,7 +42,9 @@ def open_store(course: Course, name: str) -> Store:
     return store
 
 
-def _either(store: Store, kind: type[Facts], path: Path, copy: Copy | None, lost: str) -> Facts | None:
+def _either[Facts: (Person, Shared)](
+    store: Store, kind: type[Facts], path: Path, copy: Copy | None, lost: str
+) -> Facts | None:
     try:
         if (facts := stored.read(kind, path)) or not copy:
             return facts

@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -13,7 +13,6 @@ from autograder.errors import AutograderError
 
 FORMAT = 2  # the first release's files have no number, and are format 1
 
-Kind = TypeVar("Kind")
 _adapter: Any = cache(TypeAdapter)
 
 
@@ -33,7 +32,7 @@ def _as_json(value: Any) -> Any:
     return {name: getattr(value, name) for name in value.__dataclass_fields__}
 
 
-def from_text(kind: type[Kind], text: str | bytes, where: object, oldest: int = FORMAT) -> Kind:
+def from_text[Kind](kind: type[Kind], text: str | bytes, where: object, oldest: int = FORMAT) -> Kind:
     """What `as_text` wrote. `oldest` is the first format in which it had today's shape."""
     try:
         document = json.loads(text)
@@ -43,7 +42,7 @@ def from_text(kind: type[Kind], text: str | bytes, where: object, oldest: int = 
         if version < oldest:
             raise ValueError("no such file was written in that format")
         value: Kind = _adapter(kind).validate_python(document)
-    except (ValueError, TypeError, AttributeError, RecursionError):
+    except ValueError, TypeError, AttributeError, RecursionError:
         raise DamagedFile(f"{where} is damaged") from None
     return value
 
@@ -53,6 +52,6 @@ def write(path: Path, value: object) -> None:
     files.write(path, as_text(value))
 
 
-def read(kind: type[Kind], path: Path, oldest: int = FORMAT) -> Kind | None:
+def read[Kind](kind: type[Kind], path: Path, oldest: int = FORMAT) -> Kind | None:
     """What `write` stored there, if anything."""
     return from_text(kind, path.read_bytes(), path, oldest) if path.is_file() else None

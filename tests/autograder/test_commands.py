@@ -110,7 +110,7 @@ def test_a_course_can_have_any_name(tmp_path, solved_quiz, blank_quiz, name):
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 def test_make_refuses_an_old_python_and_mends_its_environment(tmp_path):
     root = Path(__file__).parents[2]
-    old = f'#!/bin/sh\nexec {sys.executable} -c "import sys; sys.version_info = (3, 9, 0); exec(sys.argv[2])" "$@"'
+    old = f'#!/bin/sh\nexec {sys.executable} -c "import sys; sys.version_info = (3, 14, 0); exec(sys.argv[2])" "$@"'
     write_files(tmp_path, {"Makefile": (root / "Makefile").read_bytes(), "pyproject.toml": "", "old": old})
     (tmp_path / "old").chmod(0o755)
 
@@ -118,7 +118,7 @@ def test_make_refuses_an_old_python_and_mends_its_environment(tmp_path):
         command = ["make", ".venv/installed", f"PYTHON={python}", "PIP_OPTIONS=--help"]  # pip then installs nothing
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
-    assert "needs Python 3.11 or later, and this is 3.9" in make("./old").stderr
+    assert "needs Python 3.15 or later, and this is 3.14" in make("./old").stderr
     assert not (tmp_path / ".venv").exists()
     write_files(tmp_path, {".venv/bin/python": old}).joinpath(".venv/bin/python").chmod(0o755)
     assert make(sys.executable).returncode == 0

@@ -54,6 +54,7 @@ OTHER_RIGHT_ANSWERS = {
     },
     "guide-lines": {"q5c": REFERENCE["q5c"].replace("roc_ax.legend()", PERFECT + "roc_ax.legend()")},
     "newer-sklearn": {"q1b": WITH_SKLEARN["q1b"].replace("C=np.inf", "alpha=0")},
+    "older-sklearn": {"q1b": WITH_SKLEARN["q1b"].replace("C=np.inf", "penalty=None")},
     "counter": {
         "q2b": "from collections import Counter\ndef confusion_counts(t, s, c):\n"
         "    return Counter(('tp' if a else 'fp') if b >= c else ('fn' if a else 'tn') for a, b in zip(t, s))"

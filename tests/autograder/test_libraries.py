@@ -1,9 +1,18 @@
 """A library is loaded before the code that names it runs, and no command waits for one that nobody names."""
 
+import ast
+from contextlib import closing
+
+import pytest
 from commands import autograder
 from support import Graded, edited, needs_confinement, write_files
 
-from autograder.sandbox import libraries
+from autograder import files
+from autograder.course import Course
+from autograder.sandbox import libraries, processes
+from autograder.sandbox.limits import Limits
+from autograder.sandbox.runner import Runner
+from autograder.sandbox.steps import Step
 
 pytestmark = needs_confinement
 
@@ -30,3 +39,32 @@ def test_an_ordinary_assignment_has_only_what_its_source_imports(quiz, solved_qu
 
 def test_code_can_choose_only_among_the_listed_modules():
     assert libraries.named_in("import antigravity, numpy.f2py.__main__, pandasql") == ["numpy.random"]
+
+
+def test_the_fork_server_forks_with_one_thread():
+    """pyarrow, which pandas imports, would start another."""
+    with closing(processes.launch(libraries.named_in("classeval pandas seaborn sklearn statsmodels"))) as launcher:
+        worker = launcher.start()
+        server = worker.process.parent()
+        worker.stop()
+        assert server.num_threads() == 1
+        assert any("pyarrow" in mapped.path for mapped in server.memory_maps())
+
+
+def test_a_worker_has_no_lazy_import():
+    """It would resolve inside the sandbox, with the student's folder on the path."""
+    trees = [ast.parse(path.read_bytes()) for path in (files.PACKAGE / "sandbox/worker").glob("*.py")]
+    imports = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+    assert imports and not any(node.is_lazy for node in imports)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [("penalty=None, C=2", "alpha=0"), ("'l1', solver='saga'", "l1_ratio=1, solver='saga'"), ("penalty='l2'", "")],
+)
+def test_the_penalty_option_of_students_scikit_learn_works(homework, theirs, ours):
+    code = "from sklearn import clone\nfrom sklearn.linear_model import LogisticRegression as Model\n"
+    code += f"assert clone(Model({theirs})).get_params() == Model({ours}).get_params()\nprint('same')"
+    with Runner(Course(homework), "homework5", Limits(), "off") as runner:
+        ((outcome,),) = runner.run([[Step(code)]], {}, "ada")
+    assert [output.get("text") for output in outcome.outputs] == ["same\n"]

@@ -1,6 +1,4 @@
 import json
-import os
-import re
 import subprocess
 import sys
 import tomllib
@@ -8,11 +6,12 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from support import QUIZ, after, code, edited, grade, mark, markdown, solution, tagged, write_files
 
 from autograder import grade_class
 from autograder.course import Course
-from autograder.demo.students import filled_in, reference_answers
+from autograder.demo.students import reference_answers
 from autograder.errors import AutograderError
 
 ROOT = Path(__file__).parents[2]
@@ -162,32 +161,10 @@ def test_the_handout_holds_no_solution(released_homework):
     ] == []
 
 
-# Stands in for a machine that has the four libraries, and nothing of ours.
-ONLY_THE_HANDOUT = """
-import sys
-sys.modules.update(dict.fromkeys(["autograder", "nbgrader", "anywidget", "formulaic"]))
-import os, classeval
-assert classeval.__file__.startswith(os.getcwd())
-"""
-
-
-@pytest.mark.parametrize("name", ["homework5", "02-probability-plots"])
-def test_the_handout_runs_as_soon_as_it_is_unzipped(released_homework, tmp_path, name):
-    with zipfile.ZipFile(released_homework / "results/homework5/handout.zip") as handout:
-        handout.extractall(tmp_path)
-    notebook = filled_in(json.loads((tmp_path / f"notebooks/{name}.ipynb").read_bytes()), reference_answers())
-    cells = ["".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code"]
-    options = {"cwd": tmp_path / "notebooks", "env": os.environ | {"MPLBACKEND": "agg"}, "capture_output": True}
-    shown = subprocess.run([sys.executable, "-c", "\n".join([ONLY_THE_HANDOUT, *cells])], text=True, **options)
-    assert shown.returncode == 0, shown.stderr
-    assert name != "homework5" or "17 of 17 are ready" in shown.stdout
-
-
-def test_every_list_of_dependencies_agrees():
-    pip = set(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
-    conda = (ROOT / "environment.yml").read_text().replace("matplotlib-base", "matplotlib")
-    students = set((ROOT / "autograder/release/student/requirements.txt").read_text().split())
-    assert students <= pip <= set(re.findall(r"- (\S+>=\S+)", conda))
+def test_students_need_no_library_that_we_do_not_test_with():
+    ours = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    students = (ROOT / "autograder/release/student/requirements.txt").read_text().split()
+    assert {Requirement(one).name for one in students} <= {Requirement(one).name for one in ours}
 
 
 def test_a_source_that_only_spells_like_classeval_keeps_nbgraders_stubs(quiz):

@@ -2,9 +2,7 @@
 
 import builtins
 import getpass
-import inspect
 import io
-import math
 import os
 import re
 import subprocess
@@ -57,21 +55,24 @@ def accommodate(shell: Any, data_files: dict[str, str]) -> None:
     vars(builtins)["input"] = vars(getpass)["getpass"] = _nobody_there
     vars(builtins)["open"] = vars(io)["open"] = shell.user_ns["open"] = _with_course_files(io.open, data_files)
     shell.register_magic_function(_change_folder, "line", "cd")
-    _accept_alpha()
+    if models := sys.modules.get("sklearn.linear_model"):
+        _accept_penalty(models.LogisticRegression)
 
 
-def _accept_alpha() -> None:
-    """From its version 1.10, scikit-learn spells LogisticRegression's C as alpha = 1 / C. A student may have that one."""
-    model = getattr(sys.modules.get("sklearn.linear_model"), "LogisticRegression", None)
-    if model is None or "alpha" in inspect.signature(model).parameters:
-        return
+def _accept_penalty(model: Any) -> None:
+    """Students' scikit-learn, as on Colab, has the option `penalty`. Ours says the same with `alpha` and `l1_ratio`."""
     initialise = model.__init__
 
     @wraps(initialise)
-    def with_alpha(self: Any, *arguments: Any, alpha: float | None = None, **options: Any) -> None:
-        initialise(self, *arguments, **options | ({} if alpha is None else {"C": 1 / alpha if alpha else math.inf}))
+    def with_penalty(self: Any, penalty: str | None = "elasticnet", **options: Any) -> None:
+        if penalty is None:
+            options.pop("C", None)
+            options["alpha"] = 0
+        elif penalty != "elasticnet":
+            options["l1_ratio"] = {"l1": 1, "l2": 0}[penalty]
+        initialise(self, **options)
 
-    model.__init__ = with_alpha
+    model.__init__ = with_penalty
 
 
 def _change_folder(line: str) -> None:

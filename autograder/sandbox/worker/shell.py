@@ -24,7 +24,7 @@ _MOCKABLE = ("input", "print", "open", "_")  # builtins that tests replace on pu
 class _Stream(io.TextIOBase):
     encoding = "utf-8"
 
-    def __init__(self, shell: "Shell", name: str) -> None:
+    def __init__(self, shell: Shell, name: str) -> None:
         self.shell, self.name = shell, name
 
     def write(self, text: str) -> int:

@@ -51,7 +51,7 @@ def _in_container_of(own: Any, right: Any) -> Any:
     import pandas as pd
 
     if isinstance(own, tuple) and isinstance(right, tuple) and len(own) == len(right):
-        return tuple(map(_in_container_of, own, right))
+        return tuple(map(_in_container_of, own, right, strict=True))
     containers: dict[type, Callable[[Any], Any]] = {list: list, np.ndarray: np.array, pd.Series: pd.Series}
     if type(own) in containers and type(right) in containers:
         return containers[type(own)](right)
