@@ -34,7 +34,7 @@ def printed(outcome):
 @pytest.mark.parametrize("landlock", [None, 1], ids=["this kernel", "as on Linux 5.13"])
 def test_everything_private_is_denied(quiz, tmp_path, monkeypatch, landlock):
     if landlock:
-        monkeypatch.setattr("autograder.sandbox.worker.confine.landlock_version", lambda: landlock)
+        monkeypatch.setattr("autograder.sandbox.runner.landlock_version", lambda: landlock)
     home = write_files(tmp_path / "home", {"diary": "private"})
     monkeypatch.setenv("HOME", str(home))
     book = quiz / "gradebook.db"
@@ -92,7 +92,7 @@ def test_ordinary_work_is_allowed(quiz, monkeypatch):
 @needs_confinement
 @pytest.mark.parametrize("landlock", [1, 4], ids=["as on Ubuntu 22.04", "as on Ubuntu 24.04"])
 def test_own_children_and_own_files_can_be_handled_under_an_older_landlock(quiz, monkeypatch, landlock):
-    monkeypatch.setattr("autograder.sandbox.worker.confine.landlock_version", lambda: landlock)
+    monkeypatch.setattr("autograder.sandbox.runner.landlock_version", lambda: landlock)
     waited_for = "os.P_PIDFD, os.pidfd_open(child.pid)" if HAS_PIDFD else "os.P_PID, child.pid"
     outcomes = run(
         quiz,
@@ -186,7 +186,7 @@ def test_a_submission_out_of_time_goes_to_a_person(quiz, solved_quiz, tmp_path):
 @pytest.mark.parametrize(
     ("target", "replacement", "told"),
     [
-        ("autograder.sandbox.worker.confine.landlock_version", lambda: 0, "no Landlock"),
+        ("autograder.sandbox.runner.landlock_version", lambda: 0, "no Landlock"),
         ("autograder.sandbox.processes.can_fork", lambda: False, "needs Linux"),
         ("autograder.sandbox.access.plan", lambda *_: (["/"], []), "could read the course"),
     ],

@@ -60,7 +60,7 @@ def test_outside_the_handout_the_first_cell_says_what_to_do(handout, tmp_path):
     command = [sys.executable, "-I", "-S", "-c", "".join(first["source"])]  # with no installed package
     assert subprocess.run(command, cwd=handout).returncode == 0
     shown = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert shown.stderr.endswith("Unzip the whole of handout.zip, and keep this notebook inside the unzipped folder.\n")
+    assert "ModuleNotFoundError: Unzip the whole of handout.zip, and keep this notebook inside" in shown.stderr
 
 
 def test_the_first_cell_and_the_package_are_not_taken_for_the_students_work(handout, homework, tmp_path):
