@@ -5,6 +5,7 @@ import gc
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -13,18 +14,24 @@ import typer
 from autograder import hooks
 from autograder.errors import AutograderError
 from autograder.model.pool import MOST_VARIANTS
-lazy from autograder import adjust as steps
-lazy from autograder import grade_class
+lazy from autograder.commands import adjust as adjusting
+lazy from autograder.commands import export as exporting
+lazy from autograder.commands import forget as forgetting
+lazy from autograder.commands import grade as grading
+lazy from autograder.commands import release as releasing
+lazy from autograder.commands.init import start_from
+lazy from autograder.commands.options import Options
 lazy from autograder.console import results as console
 lazy from autograder.console.adjustments import show_adjusted, show_history
 lazy from autograder.console.desk import show_closed, show_links
+lazy from autograder.console.forgetting import ask_to_forget, show_forgotten
 lazy from autograder.console.terminal import progress_bar
 lazy from autograder.course import Course, add_homework, default_folder, locked, open_course, require_course
 lazy from autograder.demo.course import run_demo
 lazy from autograder.desk.server import serve
 lazy from autograder.gradescope import limits_of, write_zip
 lazy from autograder.lms.sheet import Columns
-lazy from autograder.options import Options
+lazy from autograder.release.variants import Wanted
 lazy from autograder.sandbox import libraries, processes
 lazy from autograder.sandbox.processes import Launcher
 lazy from autograder.sandbox.runner import Confinement
@@ -60,11 +67,7 @@ def _working_on(folder: Path | None, assignment: str | None, *, create: bool = F
         require_course(folder)
     with locked(folder):
         course = open_course(folder, create=create)
-        name = course.pick_assignment(assignment)
-        try:
-            yield course, name
-        finally:
-            course.share_with_group(name)
+        yield course, course.pick_assignment(assignment)
 
 
 def _launch_for(folder: Path | None, assignment: str | None) -> Launcher:
@@ -82,10 +85,18 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")
 
 
 @app.command()
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    old: Annotated[
+        Path | None, typer.Option("--from", metavar="OLD", help="Start from this course, without its students.")
+    ] = None,
+) -> None:
     """Make an nbgrader course that holds Homework 5, or add Homework 5 to one."""
-    with locked(folder):
-        console.show_init(add_homework(folder))
+    if old:
+        console.show_started_from(start_from(folder, old))
+    else:
+        with locked(folder):
+            console.show_init(add_homework(folder))
 
 
 @app.command()
@@ -99,11 +110,14 @@ def release(
     seed: Annotated[
         int | None, typer.Option(min=0, max=10**18, metavar="S", help="Draw other numbers, as for a new year.")
     ] = None,
+    solutions: Annotated[
+        bool, typer.Option("--solutions", help="Also write solutions.html, to post after the deadline.")
+    ] = False,
 ) -> None:
     """Check the source, then write the student notebook and the handout zip."""
     with _working_on(course, assignment) as (opened, name):
         with progress_bar("Trying variants") as progress:
-            released = grade_class.release(opened, name, grade_class.Wanted(variants, seed, progress))
+            released = releasing.release(opened, name, Wanted(variants, seed, progress), solutions=solutions)
         console.show_release(opened, released)
 
 
@@ -120,7 +134,8 @@ def grade(
     comment_column: CommentColumn = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Submissions to run at once. Default: one per core.")] = None,
     cell_timeout: Annotated[
-        float | None, typer.Option(min=0.01, metavar="SECONDS", help="Time allowed for one cell. Default: 30.")
+        float | None,
+        typer.Option(min=0.01, metavar="SECONDS", help="Time for one cell. Default: 30. It is remembered."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Grade unchanged submissions again. Marks are kept.")] = False,
     unconfined: Unconfined = False,
@@ -136,7 +151,7 @@ def grade(
         columns = Columns(grade_column, comment_column)
         confinement: Confinement = "off" if unconfined else "required"
         options = Options(jobs, cell_timeout, force, confinement, worksheet, columns, progress, launcher)
-        run = grade_class.grade_class(opened, name, submissions, options)
+        run = grading.grade(opened, name, submissions, options)
     console.show_run(opened, run)
     if run.failed:
         raise AutograderError(f"The grader itself failed on {run.failed} submission(s). They have no score yet.")
@@ -173,14 +188,14 @@ def export(
 ) -> None:
     """Publish again after marking. Runs no student code."""
     with _working_on(course, assignment) as (opened, name):
-        console.show_published(
-            opened, grade_class.export(opened, name, worksheet, Columns(grade_column, comment_column))
-        )
+        console.show_published(opened, exporting.export(opened, name, worksheet, Columns(grade_column, comment_column)))
 
 
 @app.command()
 def adjust(
-    student: Annotated[str | None, typer.Argument(help="An id or a name. Leave it out for the whole class.")] = None,
+    student: Annotated[
+        str | None, typer.Argument(help="An id, a name or an address. Leave it out for the whole class.")
+    ] = None,
     attempt: Annotated[int | None, typer.Option(metavar="N", help="Count this attempt, and not the newest.")] = None,
     extend: Annotated[float | None, typer.Option(metavar="DAYS", help="Give an extension.")] = None,
     excuse: Annotated[
@@ -194,6 +209,9 @@ def adjust(
         float | None,
         typer.Option(metavar="DAYS", help="Say how late an attempt is. With no student: each one that is not known."),
     ] = None,
+    due: Annotated[
+        str | None, typer.Option(metavar="DATE", help='Set the due date, as in "2027-01-02 23:59 -0500".')
+    ] = None,
     undo: Annotated[
         bool, typer.Option("--undo", help="Take back what the options name or, with none, everything.")
     ] = False,
@@ -202,13 +220,28 @@ def adjust(
     unconfined: Unconfined = False,
 ) -> None:
     """Choose an attempt, extend, excuse or charge for lateness, and publish again. With no option, show the history."""
-    request = steps.Request(student, attempt, extend, days_late, excuse or [], late_penalty, undo)
+    request = adjusting.Request(student, attempt, extend, days_late, excuse or [], late_penalty, undo, due)
     with _working_on(course, assignment) as (opened, name):
         if request.is_question:
-            show_history(*steps.look_up(opened, name, student))
+            show_history(*adjusting.look_up(opened, name, student))
         else:
             options = Options(confinement="off" if unconfined else "required")
-            show_adjusted(opened, steps.adjust(opened, name, request, options))
+            show_adjusted(opened, adjusting.adjust(opened, name, request, options))
+
+
+@app.command()
+def forget(
+    student: Annotated[str, typer.Argument(help="An id, a name or an address.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    course: CourseOption = None,
+    assignment: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The assignment in which they have this id, if that matters.")
+    ] = None,
+) -> None:
+    """Erase one person's files, marks, pages and rows from every assignment. It first says what will go."""
+    require_course(course := course or default_folder())
+    agrees = partial(ask_to_forget, confirm=(lambda _: True) if yes else typer.confirm)
+    show_forgotten(forgetting.forget(Course(course), student, assignment, agrees))
 
 
 @app.command()
@@ -237,10 +270,10 @@ def main() -> None:
         library = type(error).__module__.partition(".")[0]  # by name, so that neither has to be imported here
         if library == "traitlets":
             sys.exit(f"Error: a setting in nbgrader_config.py is wrong. {error}")
-        if library == "sqlalchemy":
+        if library in ("sqlalchemy", "sqlite3"):
             sys.exit(
-                f"Error: the gradebook cannot be used: {getattr(error, 'orig', error)}. If it is old, see `nbgrader db upgrade`. "
-                "If it is damaged, restore a backup, or move it away and run the command again: marks are then restored up "
-                "to the last autograder command, for each assignment that it has graded."
+                f"Error: a database of the course cannot be used: {getattr(error, 'orig', error)}. If gradebook.db is old, see "
+                "`nbgrader db upgrade`. If it is damaged, move it away and run the command again: it is made anew from the "
+                "record, without any mark typed in Formgrader since the last autograder command."
             )
         raise

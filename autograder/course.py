@@ -1,6 +1,7 @@
 """An ordinary nbgrader course folder: its configuration, its folders, its gradebook and its lock."""
 
 import glob
+import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -21,6 +22,10 @@ from autograder.settings import CONFIG, add_our_steps, load_config
 HOMEWORK = "homework5"
 _HISTORIES = [".git", ".hg", ".svn", ".ipynb_checkpoints"]  # these hold earlier versions of the source
 _ANY = "\0"  # stands for any name, and is the one character that no path holds
+
+
+class Busy(AutograderError):
+    """Another command has the course."""
 
 
 def is_course(folder: Path) -> bool:
@@ -57,6 +62,8 @@ class Course:
         self.directory = CourseDirectory(config=self.config)
         self.root = Path(self.directory.root)
         self.excluded_students: list[str] = self.directory.student_id_exclude.split(",")
+        self.record = self.root / ".autograder" / "record.db"
+        self.snapshots = self.root / "snapshots"  # outside .autograder, so that they outlive an accident to it
         self._engine: Engine | None = None
 
     @cached_property
@@ -81,7 +88,7 @@ class Course:
         return self._folders_like(self.folder(step, assignment, _ANY))
 
     def state(self, assignment: str) -> Path:
-        """The grader's own files: the key and the records."""
+        """The grader's few files for one assignment that are not facts, such as the markers' links."""
         return self.root / ".autograder" / assignment
 
     def results(self, assignment: str) -> Path:
@@ -134,19 +141,20 @@ class Course:
         """nbgrader's gradebook, created whole or not at all."""
         url, course_id = self.db_url, self.directory.course_id or "default_course"
         hooks.run_alembic_here()
-        if self._lacks_a_gradebook():
+        if self.lacks_a_gradebook():
             with files.replacing(Path(url.database or "")) as draft:
                 Gradebook(url.set(database=str(draft)), course_id).close()
         return Gradebook(url, course_id)
 
     def engine(self) -> Engine:
         """nbgrader's way into its database. One serves a whole command, since a new one compiles every query afresh."""
-        if self._engine is None or self._lacks_a_gradebook():
+        if self._engine is None or self.lacks_a_gradebook():
             with self.gradebook() as gradebook:
                 self._engine = gradebook.engine
         return self._engine
 
-    def _lacks_a_gradebook(self) -> bool:
+    def lacks_a_gradebook(self) -> bool:
+        """Whether its file is missing."""
         return self.db_url.drivername == "sqlite" and not Path(self.db_url.database or "").exists()
 
     def refused_students(self, ids: list[str]) -> dict[str, str]:
@@ -160,29 +168,47 @@ class Course:
             }
         return refused | dict.fromkeys(self.excluded_students, "")
 
-    def share_with_group(self, assignment: str) -> None:
-        """Honour nbgrader's `groupshared`: other instructors in the folder's group can change what we have written."""
-        if not self.directory.groupshared:
-            return
-        ours = [self.state(assignment), self.results(assignment), self.folder("release", assignment)]
-        ours += [self.root / ".autograder" / "lock", self.root / "gradebook.db", self.home / CONFIG]
-        for step in ("submitted", "autograded"):
-            ours += self.student_folders(step, assignment).values()
-        above = {parent for path in ours for parent in path.parents if self.root in parent.parents}
-        inside = {inner for folder in ours for inner in folder.rglob("*")}
-        for path in {*above, *ours, *inside}:
-            files.let_group_write(path)
+    def restrict_access(self) -> None:
+        """Close grades, feedback and solutions to all but their owner or, under nbgrader's `groupshared`, the group."""
+        steps = ("source", "solution", "submitted", "autograded", "feedback")
+        private = [self.root / getattr(self.directory, f"{step}_directory") for step in steps]
+        private += [self.root / "marking", self.root / "results", self.record.parent, self.snapshots]
+        private += [self.home / ".autograder" / "lock"]
+        private += [Path(self.db_url.database or "")] if self.db_url.drivername == "sqlite" else []
+        names = self.assignments()
+        if not self.directory.directory_structure.startswith("{nbgrader_step}"):
+            private += [self.folder("source", name) for name in names]
+            private += [
+                one for step in steps[2:] for name in names for one in self.student_folders(step, name).values()
+            ]
+        for path in private:
+            files.close_to_others(path, group_too=not self.directory.groupshared)
+        if self.directory.groupshared:
+            ours = [*private, self.home / CONFIG, *(self.folder("release", name) for name in names)]
+            above = {parent for path in ours for parent in path.parents if self.root in parent.parents}
+            for path in {*above, *ours, *(inner for folder in ours for inner in folder.rglob("*"))}:
+                files.let_group_write(path)
+
+    @contextmanager
+    def kept_private(self) -> Iterator[None]:
+        """What is written in this block is closed to other users from the start."""
+        before = os.umask(0o007 if self.directory.groupshared else 0o077)
+        try:
+            yield
+        finally:
+            os.umask(before)
+            self.restrict_access()
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Hold the course's one lock, or refuse at once."""
+def locked(folder: Path, *, wait: bool = False) -> Iterator[None]:
+    """Hold the course's one lock, or refuse at once. A thread that has it already may take it again."""
     (folder / ".autograder").mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".autograder" / "lock", timeout=0)
+    lock = FileLock(folder.resolve() / ".autograder" / "lock", is_singleton=True)
     try:
-        lock.acquire()
+        lock.acquire(timeout=-1 if wait else 0)
     except Timeout:
-        raise AutograderError(f"Another autograder is already running on {folder}. Wait for it to finish.") from None
+        raise Busy(f"Another autograder is already running on {folder}. Wait for it to finish.") from None
     try:
         yield
     finally:
@@ -206,7 +232,8 @@ def add_homework(folder: Path) -> Course:
         course.marking_file(HOMEWORK): files.PACKAGE / "marking" / f"{HOMEWORK}.py",
         course.folder("source", HOMEWORK) / notebook: files.PACKAGE / "source" / HOMEWORK / notebook,
     }
-    for target, original in copies.items():
-        if not target.exists():
-            files.write(target, original.read_bytes())
+    with course.kept_private():
+        for target, original in copies.items():
+            if not target.exists():
+                files.write(target, original.read_bytes())
     return course

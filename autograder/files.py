@@ -42,6 +42,14 @@ def let_group_write(path: Path) -> None:
     _add_mode(path, stat.S_IRWXG | stat.S_ISGID if path.is_dir() else stat.S_IRGRP | stat.S_IWGRP)
 
 
+def close_to_others(path: Path, *, group_too: bool) -> None:
+    """Take every right from other users. For a folder, that keeps them from all that is in it."""
+    bits = stat.S_IRWXO | (stat.S_IRWXG if group_too else 0)
+    with suppress(FileNotFoundError, PermissionError):
+        if (mode := path.stat().st_mode) & bits:
+            path.chmod(mode & ~bits)
+
+
 def _add_mode(path: Path, bits: int) -> None:
     with suppress(FileNotFoundError, PermissionError):  # only its owner can change a file's mode
         mode = path.lstat().st_mode

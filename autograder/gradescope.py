@@ -11,19 +11,21 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from autograder import files
+from autograder.commands.grade_submission import Graded, Grader
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.grade_submission import Graded, Grader
 from autograder.intake.entries import list_entries
+from autograder.model.as_json import from_json, to_json
 from autograder.model.assignment import Assignment, Json
 from autograder.model.facts import Attempt, now
 from autograder.model.pool import Pool
-from autograder.release.current import current_assignment
 from autograder.release.reference import ReferenceRun
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
 from autograder.settings import CONFIG
-from autograder.store.folder import load_assignment
+from autograder.store.facts import Store
+lazy from autograder.commands.editions import ready_to_run
+lazy from autograder.commands.opening import working_on
 lazy from autograder.release.masters import draft_master
 
 # Gradescope allows 768 MB and 10 minutes unless told otherwise, and the grader and the libraries need a share.
@@ -71,9 +73,16 @@ def container_for(limits: Limits) -> tuple[int, int]:
 
 def write_zip(course: Course, name: str) -> tuple[Path, Assignment]:
     """The grader, the assignment with its key, and the versions of the libraries that the key was made with."""
-    with Runner(course, name, Limits.of(course.config), "if possible") as runner:
-        assignment = current_assignment(course, name, runner)
-    _require_room(course, assignment)
+    with working_on(course) as record:
+        with Runner(course, name, Limits.of(course.config), "if possible") as runner:
+            assignment = ready_to_run(Store(record, name), runner)
+        _require_room(course, assignment)
+        assignment.remarks[:] = record.notices
+        return _write_zip(course, assignment), assignment
+
+
+def _write_zip(course: Course, assignment: Assignment) -> Path:
+    name = assignment.name
     ours = [*course.assignment_files(name), *course.home.glob("*.py")]
     paths = {
         f"private/course/{path.relative_to(course.root).as_posix()}": path
@@ -86,7 +95,6 @@ def write_zip(course: Course, name: str) -> tuple[Path, Assignment]:
         if path.suffix == ".py"
     }
     paths |= {f"public/{file}": path for file, path in files.classeval_files().items()}
-    paths["private/assignment.json"] = course.state(name) / "assignment.json"
     content = {file: path.read_bytes() for file, path in paths.items()}
     config = course.home / CONFIG
     content[f"private/course/{CONFIG}"] = (config.read_bytes() if config.exists() else b"") + _RELOCATE.encode()
@@ -94,6 +102,7 @@ def write_zip(course: Course, name: str) -> tuple[Path, Assignment]:
     texts = {
         "setup.sh": _SETUP.format(python=f"{sys.version_info.major}.{sys.version_info.minor}"),
         "run_autograder": _RUN,
+        "private/assignment.json": to_json(assignment),
         "private/unfinished.json": json.dumps(unfinished),
         "requirements.txt": "".join(f"{library}=={version(library)}\n" for library in _libraries()),
     }
@@ -103,7 +112,7 @@ def write_zip(course: Course, name: str) -> tuple[Path, Assignment]:
             info = zipfile.ZipInfo(file)
             info.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
             archive.writestr(info, data, zipfile.ZIP_DEFLATED)
-    return target, assignment
+    return target
 
 
 def _require_room(course: Course, assignment: Assignment) -> None:
@@ -130,8 +139,7 @@ def _libraries() -> list[str]:
 def grade_one(root: Path) -> Json:
     """Grade `root`/submission against the key in the zip. There is no gradebook to keep, and nothing to publish."""
     private = root / "source" / "private"
-    course, assignment = Course(private / "course"), load_assignment(private)
-    assert assignment
+    course, assignment = Course(private / "course"), from_json(Assignment, (private / "assignment.json").read_bytes())
     attempt, entries = Attempt(1, now(), "Gradescope", "Gradescope", []), list_entries(root / "submission")
     hidden = [private, root / "results", root / "submission_metadata.json"]
     with Runner(course, assignment.name, limits_of(course), "container", hidden) as runner:

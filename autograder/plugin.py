@@ -9,9 +9,11 @@ import nbformat
 from nbformat import NotebookNode, from_dict, v4
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, NbGraderPreprocessor
 
+from autograder.commands.editions import ready_to_run
+from autograder.commands.grade_submission import Grader
+from autograder.commands.opening import working_on
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.grade_submission import Grader
 from autograder.intake.entries import list_entries
 from autograder.judge.marking_file import load_marking_file
 from autograder.judge.notebook import judge_tests, verdict_metadata, verdict_outputs
@@ -20,11 +22,11 @@ from autograder.model.facts import Attempt, now
 from autograder.model.pool import id_in
 from autograder.model.verdict import Verdict
 from autograder.publish.markup import uncoloured
-from autograder.release.current import current_assignment
 from autograder.release.masters import is_python, needs_filling_in
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
 from autograder.store.autograded import FOR_STAFF
+from autograder.store.facts import Store
 
 Resources = dict[str, Any]
 
@@ -32,17 +34,20 @@ Resources = dict[str, Any]
 class _WithAssignment(NbGraderPreprocessor):
     """nbgrader keeps a step for a whole command, so the libraries are loaded once for all its students."""
 
-    _runner: Runner | None = None
-    _runner_is_for = ""
+    _runner: Runner
+    _assignment: Assignment | None = None
 
     def _open(self, course: Course, resources: Resources) -> tuple[Assignment, Master, Runner]:
         name, notebook = resources["nbgrader"]["assignment"], resources["nbgrader"]["notebook"]
-        if self._runner is None or self._runner_is_for != name:
-            self._runner, self._runner_is_for = Runner(course, name, Limits.of(course.config), "off"), name
+        if self._assignment is None or self._assignment.name != name:
+            self._runner = Runner(course, name, Limits.of(course.config), "off")
             weakref.finalize(self, self._runner.close)
-        assignment = current_assignment(course, name, self._runner)
-        (master,) = (one for one in assignment.masters if one.name == notebook)
-        return assignment, master, self._runner
+            with working_on(course, wait=True) as record:
+                self._assignment = ready_to_run(Store(record, name), self._runner)
+            for notice in record.notices:
+                self.log.warning(notice)
+        (master,) = (one for one in self._assignment.masters if one.name == notebook)
+        return self._assignment, master, self._runner
 
 
 class FillIn(_WithAssignment):

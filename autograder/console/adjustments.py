@@ -2,7 +2,7 @@
 
 from rich.table import Table
 
-from autograder.adjust import Adjusted
+from autograder.commands.adjust import Adjusted
 from autograder.console.results import show_changes, show_problems, show_upload
 from autograder.console.terminal import say, show
 from autograder.course import Course
@@ -10,7 +10,7 @@ from autograder.model.assignment import Assignment
 from autograder.model.facts import standing
 from autograder.model.grade import Grade, format_points
 from autograder.publish.history import describe, moment, tables_about
-from autograder.store.folder import Store
+from autograder.store.facts import Store
 
 
 def show_adjusted(course: Course, adjusted: Adjusted) -> None:
@@ -19,6 +19,8 @@ def show_adjusted(course: Course, adjusted: Adjusted) -> None:
         say(f"{person.label if person else 'Everyone'}: {describe(one, adjusted.assignment)}.")
     if not adjusted.made:
         say("That is how things already stand.")
+    for notice in adjusted.notices:
+        say(notice, "yellow")
     if published := adjusted.published:
         show_changes(published)
         if not published.changes:
@@ -29,7 +31,7 @@ def show_adjusted(course: Course, adjusted: Adjusted) -> None:
 
 def show_history(assignment: Assignment, store: Store, grade: Grade | None) -> None:
     """One student's attempts, lateness, adjustments and scores or, with no student, every adjustment that stands."""
-    for line in store.mended:
+    for line in store.record.notices:
         say(line, "yellow")
     if grade:
         _show_person(grade, assignment, store)

@@ -6,9 +6,9 @@ from pathlib import Path
 from rich.table import Table
 from rich.text import Text
 
+from autograder.commands.grade import Run
 from autograder.console.terminal import command, say, short, show, show_next
 from autograder.course import HOMEWORK, Course
-from autograder.grade_class import Run
 from autograder.gradescope import container_for
 from autograder.lms import canvas, moodle
 from autograder.model.assignment import Assignment
@@ -29,6 +29,14 @@ def show_init(course: Course) -> None:
     show_next(f"Check it and make the handout: {command(course, HOMEWORK, 'release')}")
 
 
+def show_started_from(course: Course) -> None:
+    """After init --from."""
+    names = course.assignments()
+    say(f"{short(course.home)} has {', '.join(names)}, with the rubrics, the late penalty and the limits.")
+    say("It has no student, no due date and no excusal.")
+    show_next(*(f"Check it and make the handout: {command(course, name, 'release')}" for name in names))
+
+
 def show_release(course: Course, assignment: Assignment) -> None:
     """After release."""
     name = assignment.name
@@ -42,16 +50,21 @@ def show_release(course: Course, assignment: Assignment) -> None:
         say(f"  {line}")
     for remark in assignment.remarks:
         say(remark, "yellow")
-    show_next(
+    steps = [
         f"Post {short(handout)} for the students.",
         f"After the deadline: {command(course, name, 'grade DOWNLOAD.zip --worksheet WORKSHEET.csv')}",
-    )
+    ]
+    if (solutions := handout.with_name("solutions.html")).exists():
+        steps.append(f"When no more work can arrive, post {short(solutions)}.")
+    show_next(*steps)
 
 
 def show_gradescope(path: Path, assignment: Assignment, limits: Limits) -> None:
     """After gradescope."""
     automatic = sum(slot.points for slot in assignment.questions.values() if slot.role == "test")
     say(f"Wrote {short(path)}. It holds the solutions, so do not post it.")
+    for remark in assignment.remarks:
+        say(remark, "yellow")
     steps = [
         f"In Gradescope, make a programming assignment with {format_points(automatic)} autograder points, and upload the zip."
     ]

@@ -3,25 +3,30 @@
 import json
 import zipfile
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from autograder import files, grade_class
+from autograder import files
+from autograder.commands.export import export
+from autograder.commands.grade import Run, grade
+from autograder.commands.mark import MarkBook
+from autograder.commands.options import Options
+from autograder.commands.release import release
 from autograder.course import HOMEWORK, Course, add_homework, locked
 from autograder.demo.pair import as_a_pair
 from autograder.demo.students import Student, address_of, simulate
 from autograder.errors import AutograderError
 from autograder.lms.sheet import Columns, as_csv
 from autograder.model.assignment import Assignment
-from autograder.store.marking import MarkBook
+from autograder.store.facts import Store
+from autograder.store.record import Record
 
 _HEADER = ["Identifier", "Full name", "Email address", "Status", "Grade", "Maximum grade", "Grade can be changed"]
 _HEADER += ["Last modified (submission)", "Last modified (grade)", "Feedback comments"]
 _LEFT_TO_MARK = 10
 
 
-def run_demo(folder: Path, progress: Callable[[int, int], None]) -> tuple[Course, grade_class.Run]:
+def run_demo(folder: Path, progress: Callable[[int, int], None]) -> tuple[Course, Run]:
     """Release, simulate, grade, mark and export. Only our own notebooks run, so confinement is welcome but not needed."""
     marker = folder / ".autograder" / "demo"
     if folder.exists() and not marker.exists() and any(path.name != ".autograder" for path in folder.iterdir()):
@@ -29,20 +34,20 @@ def run_demo(folder: Path, progress: Callable[[int, int], None]) -> tuple[Course
     with locked(folder):
         marker.touch()
         course = add_homework(folder)
-        grade_class.release(course, HOMEWORK)
+        release(course, HOMEWORK)
         students = simulate(course.folder("release", HOMEWORK) / f"{HOMEWORK}.ipynb", 31)
         students[2], students[8] = as_a_pair(students[2], students[8])
         download, worksheet = course.root / "moodle" / "download.zip", course.root / "moodle" / "worksheet.csv"
         write_download(download, students[:-1], _with_mishaps)
         write_worksheet(worksheet, students)
-        run = grade_class.grade_class(
+        run = grade(
             course,
             HOMEWORK,
             download,
-            grade_class.Options(confinement="if possible", worksheet=worksheet, progress=progress),
+            Options(confinement="if possible", worksheet=worksheet, progress=progress),
         )
         _mark(course, run.published.assignment, students[_LEFT_TO_MARK:])
-        return course, replace(run, published=grade_class.export(course, HOMEWORK, None, Columns()))
+        return course, replace(run, published=export(course, HOMEWORK, None, Columns()))
 
 
 def _as_handed_in(number: int, student: Student) -> tuple[str, bytes]:
@@ -107,12 +112,11 @@ def write_worksheet(path: Path, students: list[Student]) -> None:
 
 def _mark(course: Course, assignment: Assignment, students: list[Student]) -> None:
     """What a marker would tick at the desk."""
-    with closing(MarkBook(course, assignment)) as book, book.changing(None) as change:
+    book = MarkBook(Store(Record(course), HOMEWORK), assignment)
+    with book.changing(None):
         for student in students:
-            grade = book.grades.get(student.id)
-            for grade_id, met in student.met.items() if grade and grade.questions else []:
+            graded = book.grades.get(student.id)
+            for grade_id, met in student.met.items() if graded and graded.questions else []:
                 question = f"{HOMEWORK}/{grade_id}"
                 ticked = [book.rubric(question).items[position].id for position in met]
-                change.add(
-                    student.id, replace(book.blank_mark(student.id, question, "a simulated marker"), items=ticked)
-                )
+                book.add(student.id, replace(book.blank_mark(student.id, question, "a simulated marker"), items=ticked))

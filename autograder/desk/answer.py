@@ -1,7 +1,5 @@
 """All that goes on the screen for one answer."""
 
-import base64
-import mimetypes
 import re
 from collections import Counter
 from dataclasses import asdict, dataclass, field
@@ -19,7 +17,6 @@ from autograder.model.rubric import with_values, without_items
 from autograder.publish import markup
 from autograder.store import autograded
 
-_DELIMITER = re.compile(r"(?m)^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?")
 _HEADING = re.compile(r"(?m)^(#{1,6}) +.*\n?")
 _MOST_COMMENTS = 200  # that are offered again
 
@@ -95,12 +92,7 @@ def _earlier_comments(desk: Desk, question: str) -> list[str]:
 def support_pictures(desk: Desk, slots: list[Slot]) -> Attachments:
     """The pictures beside the source notebook that these cells show."""
     text = "".join(slot.solved for slot in slots)
-    files = desk.course.support_files(desk.name) if "![" in text else {}
-    return {
-        name: {mimetypes.guess_type(name)[0]: base64.b64encode(path.read_bytes()).decode()}
-        for name, path in files.items()
-        if name in text
-    }
+    return markup.pictures_in(text, desk.course.support_files(desk.name)) if "![" in text else {}
 
 
 def _prompt(slot: Slot, pictures: Attachments) -> Markup:
@@ -114,8 +106,8 @@ def _model_answer(master: Master, position: int, pictures: Attachments) -> Marku
     slot = master.slots[position]
     if slot.role == "test":
         boxes = [one for one in master.slots[:position] if one.is_answer and one.kind == "code"][-1:]
-        return markup.code(_DELIMITER.sub("", "\n".join(one.solved for one in [*boxes, slot])).strip())
-    text = _DELIMITER.sub("", slot.model_answer or slot.solution).strip()
+        return markup.code(markup.without_delimiters("\n".join(one.solved for one in [*boxes, slot])))
+    text = markup.without_delimiters(slot.model_answer or slot.solution)
     text = with_values(text, master.quotes.get(slot.grade_id, {}))
     if not text:
         return Markup()

@@ -12,7 +12,7 @@ from autograder.model.assignment import Json, Master, Slot
 from autograder.model.grade import Grade
 from autograder.publish import markup
 from autograder.store import autograded
-from autograder.store.stored import DamagedFile
+from autograder.store.record import DamagedFile
 
 
 @dataclass
@@ -34,15 +34,14 @@ def grade_id_of(cell: Json) -> str:
 
 def graded_cells(desk: Desk, grade: Grade, master: Master) -> list[Json]:
     """A student's notebook, as it ran."""
-    assert grade.attempt
-    return autograded.read_cells(desk.book.store.notebook_path(grade.person, grade.attempt, master.name)) or []
+    return autograded.cells_of(desk.book.store.record, grade, master.name)
 
 
 def handed_in(desk: Desk, grade: Grade, master: Master) -> list[Cell]:
     """The same notebook, as it came."""
     name = grade.result.files.get(f"{master.name}.ipynb") if grade.result else None
     try:
-        return read_notebook(desk.book.store.kept(name)).cells if name else []
+        return read_notebook(desk.book.store.record.kept(name)).cells if name else []
     except DamagedFile, Unreadable:
         return []
 
@@ -56,17 +55,8 @@ def shown(cell: Json, originals: list[Cell], pictures: Attachments, *, may_diffe
     outputs = cell.get("outputs", [])
     drawn = [url for output in outputs for url in data_urls(output.get("data"))[:1]]
     same = [one for one in originals if one.source == cell["source"] and (may_differ or not drawn)]
-    texts = [_text_of(output) for output in outputs if not data_urls(output.get("data"))]
+    texts = [markup.output(output) for output in outputs if not data_urls(output.get("data"))]
     return ShownCell(markup.code(cell["source"]), texts, drawn, same[0].pictures if same else [], grade_id, is_own)
-
-
-def _text_of(output: Json) -> Markup:
-    data = output.get("data", {})
-    if "text/html" in data:
-        return Markup('<div class="prose">{}</div>').format(markup.html("".join(data["text/html"])))
-    if output["output_type"] == "error":
-        return Markup('<pre class="bad">{}: {}</pre>').format(output["ename"], markup.uncoloured(output["evalue"]))
-    return Markup("<pre>{}</pre>").format(markup.uncoloured("".join(output.get("text") or data.get("text/plain", ""))))
 
 
 def prompt_of(master: Master, position: int) -> list[Slot]:

@@ -5,8 +5,9 @@ import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from autograder import files
 from autograder.errors import AutograderError
-from autograder.store import stored
+from autograder.model.as_json import from_json, to_json
 
 DEFAULT_PORT = 8912
 _LONGEST_NAME = 60
@@ -48,12 +49,11 @@ def _own_name() -> str:
 def load_links(state: Path) -> Links:
     """New ones if the file is missing or damaged."""
     try:
-        return stored.read(Links, state / "links.json") or Links()
-    except stored.DamagedFile:
+        return from_json(Links, (state / "links.json").read_bytes())
+    except FileNotFoundError, ValueError:
         return Links()
 
 
 def save_links(state: Path, links: Links) -> None:
-    """For this user's eyes only."""
-    stored.write(state / "links.json", links)
-    (state / "links.json").chmod(0o600)
+    """They are kept outside the record, so that deleting this file replaces them all."""
+    files.write(state / "links.json", to_json(links))

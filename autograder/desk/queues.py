@@ -7,10 +7,10 @@ from functools import partial
 from typing import NamedTuple
 
 from autograder import files
+from autograder.commands.mark import MarkBook
 from autograder.desk import likeness
 from autograder.desk.links import Marker
 from autograder.model.grade import QuestionGrade
-from autograder.store.marking import MarkBook
 
 HELD = "held"
 _CLAIM_SECONDS = 600  # after this, an answer that a marker has left open is offered to others
@@ -40,9 +40,9 @@ class Queues:
             by_hand = [slot.grade_id for slot in master.slots if slot.role in ("manual", "task")]
             grades = [book.grades[student] for student in self._scored]
             paths = {
-                one.person.id: book.store.notebook_path(one.person, one.attempt, master.name)
+                one.person.id: book.store.record.path_of(one.result.notebooks[master.name])
                 for one in grades
-                if one.attempt
+                if one.result
             }
             self._pool.apply_async(
                 likeness.read_and_order, (paths, by_hand), callback=partial(self._take_order, master.name)

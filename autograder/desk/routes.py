@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from tornado.web import Application, HTTPError
 
 from autograder.desk import answer as answer_screen
-from autograder.desk import pair, saving, student
+from autograder.desk import pair, rubrics, saving, student
 from autograder.desk.guards import POLICY, Guarded
 from autograder.desk.queues import HELD, Answer
 from autograder.desk.state import Desk
@@ -199,16 +199,16 @@ class _Change(Guarded):
     def post(self, what: str) -> None:
         try:
             if what == "marks":
-                self.finish({"saved": saving.save(self.desk, self.marker, self._asked(saving.Marking))})
+                saved = saving.save(self.desk, self.marker, self._asked(saving.Marking))
+                self.finish({"saved": saved, "standing": saving.standing_of(self.desk, saved[0])})
             else:
-                saving.save_rubric(self.desk, self._asked(saving.Rewriting))
-                self.finish({})
+                self.finish({"moves": rubrics.save_rubric(self.desk, self._asked(rubrics.Rewriting))})
         except saving.Stale as stale:
             self.set_status(409)
             self.finish(vars(stale))
         except saving.Refused as refusal:
             self.set_status(422)
-            self.finish({"refusal": str(refusal)})
+            self.finish({"refusal": str(refusal), "isOutdated": isinstance(refusal, saving.NewRubric)})
 
     def _asked[Request: BaseModel](self, kind: type[Request]) -> Request:
         try:

@@ -12,18 +12,18 @@ from threading import Thread
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 
-from autograder.course import Course, locked
+from autograder.commands.grades import synchronise
+from autograder.commands.opening import last_edition, open_store, working_on
+from autograder.course import Busy, Course
 from autograder.desk.links import Marker, load_links, save_links
 from autograder.desk.routes import application
 from autograder.desk.state import Desk
 from autograder.errors import AutograderError
-from autograder.store.mirror import synchronise
-lazy from autograder.grade_class import open_graded
 
 _PORTS_TO_TRY = 50
 _LARGEST_REQUEST = 5_000_000  # bytes
 
-Announce = Callable[[dict[Marker, str], list[str]], None]  # given each marker's link, and any damage that was mended
+Announce = Callable[[dict[Marker, str], list[str]], None]  # given each marker's link, and what was done to the record
 
 
 def serve(
@@ -31,36 +31,39 @@ def serve(
 ) -> None:
     """With no `port`, the last one is used again, so that pages which are still open find the desk."""
     links = load_links(course.state(name))
-    desk, mended = _open_desk(course, name, links.admit(names))
+    desk, notices = _open_desk(course, name, links.admit(names))
     try:
         sockets = _listen(links.port if port is None else port)
         links.port = sockets[0].getsockname()[1]
-        save_links(course.state(name), links)
-        course.share_with_group(name)
+        with course.kept_private():
+            save_links(course.state(name), links)
         addresses = {marker: f"http://127.0.0.1:{links.port}/{marker.secret}/" for marker in desk.markers}
         if open_browser:
             Thread(target=webbrowser.open, args=[addresses[desk.markers[0]]], daemon=True).start()
         gc.freeze()  # a sweep through a large class would hold up a marker
         with suppress(KeyboardInterrupt):
-            announce(addresses, mended + desk.book.store.mended)
+            announce(addresses, notices)
             asyncio.run(_run(desk, sockets))
     finally:
         desk.close()
+        with suppress(Busy), working_on(course):  # that leaves a snapshot with the new marks
+            pass
 
 
 def _open_desk(course: Course, name: str, markers: list[Marker]) -> tuple[Desk, list[str]]:
-    """As a rule this needs no lock, so it can open while `grade` runs. A course to migrate or mend does need it."""
+    """Returns the desk, and what was done to the record. It can open while `grade` runs, which has checked the record."""
+    notices: list[str] = []
+    with suppress(Busy), working_on(course) as record:
+        notices += record.notices
     with suppress(AutograderError):
-        if any((course.state(name) / "people").glob("*.json")):
-            desk = Desk(course, name, markers)
-            if desk.book.is_mirrored and desk.queues.numbers:
-                return desk, []
-            desk.close()
-
-    with locked(course.home):
-        assignment, store = open_graded(course, name)
-        synchronise(course, assignment, store)
-    return Desk(course, name, markers), store.mended
+        desk = Desk(course, name, markers)
+        if desk.book.is_mirrored and desk.queues.numbers:
+            return desk, notices
+        desk.close()
+    with working_on(course) as record:
+        store = open_store(record, name)
+        synchronise(store, last_edition(store))
+    return Desk(course, name, markers), notices + record.notices
 
 
 def _listen(first: int) -> list[socket.socket]:

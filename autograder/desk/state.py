@@ -2,12 +2,13 @@
 
 from urllib.parse import urlencode
 
+from autograder.commands.mark import MarkBook
+from autograder.commands.opening import open_store
 from autograder.course import Course
 from autograder.desk.links import Marker
 from autograder.desk.queues import Answer, Queues
 from autograder.errors import AutograderError
-from autograder.store.folder import load_assignment
-from autograder.store.marking import MarkBook
+from autograder.store.record import Record
 
 
 class Desk:
@@ -18,13 +19,15 @@ class Desk:
 
     def __init__(self, course: Course, name: str, markers: list[Marker]) -> None:
         self.course, self.name, self.markers = course, name, markers
+        self._record = Record(course)
         self._open()
 
     def _open(self) -> None:
-        published, assignment = self._last_published(), load_assignment(self.course.state(self.name))
+        published, store = self._last_published(), open_store(self._record, self.name)
+        assignment = store.edition()
         if assignment is None:
             raise AutograderError(f"{self.name} has not been graded yet. Start with: autograder grade SUBMISSIONS")
-        self.book = MarkBook(self.course, assignment)
+        self.book = MarkBook(store, assignment)
         self.queues = Queues(self.book, self.markers)
         self.assignment, self._published = assignment, published
         self.questions = list(assignment.questions)
@@ -37,16 +40,14 @@ class Desk:
     def refresh(self) -> None:
         """While `grade` runs, the desk goes on with the class as it was."""
         if self._published != self._last_published():
-            book, queues = self.book, self.queues
+            queues = self.queues
             self._open()
             self.queues.claims = queues.claims
-            book.close()
             queues.close()
 
     def close(self) -> None:
-        """Let go of everything."""
+        """Stop what is going on in the background."""
         self.queues.close()
-        self.book.close()
 
     def has(self, answer: Answer) -> bool:
         """Whether there is such an answer to mark."""

@@ -3,6 +3,7 @@
 from difflib import SequenceMatcher
 
 from autograder.attachments import tidied
+from autograder.commands.grades import grade_of, late_plugin
 from autograder.desk import cells, saving
 from autograder.desk.answer import support_pictures
 from autograder.desk.state import Desk
@@ -12,13 +13,12 @@ from autograder.publish.history import tables_about
 from autograder.pycode import squeezed
 from autograder.store import autograded
 from autograder.store.clean import as_typed
-from autograder.store.mirror import late_plugin
 
 
 def page(desk: Desk, student: str) -> Json:
     """For the template."""
     assignment, store = desk.assignment, desk.book.store
-    grade = desk.book.grade(store.people[student], late_plugin(desk.course))
+    grade = grade_of(store, assignment, store.people[student], late_plugin(desk.course))
     notebooks, repairs = {}, []
     for master in assignment.masters if grade.questions else []:
         ran, originals = cells.graded_cells(desk, grade, master), cells.handed_in(desk, grade, master)

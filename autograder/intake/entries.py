@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -139,8 +140,15 @@ def _zip_entries(file: Path | io.BytesIO, inside: PurePosixPath) -> list[Entry]:
         if name.parts and not info.is_dir() and not any(map(_is_litter, name.parts)):
             refused = _refusal(name, info.file_size, is_plain=not stat.S_ISLNK(info.external_attr >> 16))
             path = inside / name.relative_to(name.anchor)
-            entries[path] = Entry(path, info.file_size, partial(_unzip, archive, info), refused)
+            entries[path] = Entry(path, info.file_size, partial(_unzip, archive, info), refused, zipped=_date(info))
     return list(entries.values())
+
+
+def _date(info: zipfile.ZipInfo) -> datetime | None:
+    try:
+        return datetime(*info.date_time)
+    except ValueError:  # some programs write zeros
+        return None
 
 
 def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:

@@ -4,17 +4,19 @@ Later questions first run on stand-ins for wrong earlier values. Code that was w
 fail on its stand-in, so a question that then loses points is tried again as it ran on the student's machine.
 """
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from autograder.judge.brief import values_in_brief
 from autograder.judge.notebook import judge_tests, outputs_of_tests, reports_in
+from autograder.judge.order import reused_givens, tests_using
 from autograder.judge.second_try import cells_needed
 from autograder.model.assignment import Json, Master
 from autograder.model.placed import Placed, questions_of
 from autograder.model.verdict import Verdict
 from autograder.sandbox.runner import Runner
-from autograder.sandbox.steps import Outcome, Step, steps_of
+from autograder.sandbox.steps import CROWDED, Outcome, Step, steps_of
 lazy from autograder.judge.diagnose import Diagnoser
 lazy from autograder.judge.follow import Follower
 lazy from autograder.judge.marking_file import Question
@@ -31,6 +33,16 @@ class Examined:
     verdicts: dict[str, Verdict]
     reports: dict[str, dict[str, Json]] = field(default_factory=dict)  # by judged test
     to_try_again: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+    was_crowded: bool = False  # in any of its runs
+
+    def lost(self) -> set[str]:
+        """The tests on which the student has lost points."""
+        return {test for test, verdict in self.verdicts.items() if verdict.falls_short_of(self.master.points_for(test))}
+
+    def note_crowding(self, outcomes: list[Outcome]) -> None:
+        """Remember if a run of this notebook got too little of the machine."""
+        self.was_crowded = self.was_crowded or any(outcome.stopped == CROWDED for outcome in outcomes)
 
 
 class Examiner:
@@ -49,8 +61,11 @@ class Examiner:
         examined = list(
             map(self._judge, self._masters, notebooks, self._runner.run(steps, own_files, seed), strict=True)
         )
+        for one in examined:
+            one.note_crowding(one.outcomes)
         if any(one.to_try_again for one in examined):
             self._try_again(examined, own_files, seed)
+        self._try_with_givens_kept(examined, own_files, seed)
         for one in filter(lambda one: one.master.key, examined):
             with suppress(Exception):  # it only improves the words, and the student's code may be anything at all
                 self._diagnosers[one.master.name].diagnose(one.cells, one.outcomes, one.verdicts, own_files)
@@ -71,7 +86,25 @@ class Examiner:
                 again[position] if position in positions else replace(outcome, replaced=[])
                 for position, outcome in enumerate(first.outcomes[: len(again)])
             ]
-            _keep_the_better(first, self._judge(first.master, first.cells[: len(outcomes)], outcomes))
+            first.note_crowding(again)
+            _keep_the_better(
+                first, self._judge(first.master, first.cells[: len(outcomes)], outcomes), first.to_try_again
+            )
+
+    def _try_with_givens_kept(self, examined: list[Examined], own_files: dict[str, bytes], seed: str) -> None:
+        """Where a cell has reused a given name and points were then lost, run again with that change kept to its cell."""
+        reused = [reused_givens(one.cells) if one.lost() else {} for one in examined]
+        using = [tests_using(names, one.cells) if names else {} for one, names in zip(examined, reused, strict=True)]
+        if not any(one.lost() & tests.keys() for one, tests in zip(examined, using, strict=True)):
+            return
+        runs = self._runner.run(list(map(_with_givens_kept, examined, reused, strict=True)), own_files, seed)
+        for first, tests, again in zip(examined, using, runs, strict=True):
+            first.note_crowding(again)
+            for test in _keep_the_better(first, self._judge(first.master, first.cells, again), tests.keys()):
+                first.notes += [
+                    f"One of your cells changes {name}, which is given. Later questions were graded with the given value."
+                    for name in sorted(tests[test])
+                ]
 
     def _judge(self, master: Master, cells: list[Placed], outcomes: list[Outcome]) -> Examined:
         outputs = outputs_of_tests(cells, outcomes)
@@ -115,11 +148,24 @@ def _second_try(first: Examined, needed: set[int]) -> list[Step]:
     return [again(position, step) for position, step in enumerate(steps)]
 
 
-def _keep_the_better(first: Examined, second: Examined) -> None:
-    """Where the second try earns more, the notebook shows that question's cells as they ran then."""
+def _with_givens_kept(first: Examined, reused: dict[int, set[str]]) -> list[Step]:
+    """A step for each cell. Any that had to be stopped is blank."""
+    return [
+        replace(step, source="" if outcome.stopped else step.source, borrows=sorted(reused.get(position, ())))
+        for position, (step, outcome) in enumerate(
+            zip(_steps(first.cells, first.master, overrule=True), first.outcomes, strict=True)
+        )
+    ]
+
+
+def _keep_the_better(first: Examined, second: Examined, tests: Collection[str]) -> list[str]:
+    """Where the second try earns more, the notebook shows that question's cells as they ran then. Returns those tests."""
+    better = []
     for test, positions in questions_of(second.cells):
         verdict, was_run = second.verdicts[test], not first.outcomes[positions[-1]].stopped
-        if test in first.to_try_again and was_run and (verdict.score or 0) > (first.verdicts[test].score or 0):
-            first.verdicts[test], first.reports[test] = verdict, second.reports[test]
+        if test in tests and was_run and (verdict.score or 0) > (first.verdicts[test].score or 0):
+            first.verdicts[test], first.reports[test] = verdict, second.reports.get(test, {})
             for position in positions:
                 first.outcomes[position] = second.outcomes[position]
+            better.append(test)
+    return better

@@ -12,6 +12,7 @@ lazy from autograder.judge.key import values_of
 lazy from autograder.judge.marking_file import Question
 lazy from autograder.judge.values import Whole, judge_values
 
+FAILS_TOO = "the reference solution fails it too"  # so passing it shows nothing
 # Given a test, its mismatched names, and whether slips are wanted too: keys made from the student's earlier values.
 Follow = Callable[[str, list[str], bool], list[Json]]
 
@@ -63,7 +64,7 @@ def judge_tests(
             if verdicts[name].score and any(output.get("ename") == "AssertionError" for output in outputs[name]):
                 verdicts[name] = Verdict(0.0, [Finding("A further check in this test did not pass.")])
     for name, verdict in verdicts.items():
-        if name in master.faults and verdict.score != points[name]:
+        if name in master.faults and (verdict.score != points[name] or master.faults[name] == FAILS_TOO):
             verdict.fault = master.faults[name]
         if verdict.fault:
             verdict.findings = [Finding("This question could not be graded automatically. That is not your fault.")]

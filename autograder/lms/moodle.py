@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from autograder.lms.sheet import Posting, Rows, Worksheet
+from autograder.model.people import MOODLE
 from autograder.model.submission import Entry, Submission
 
-NAME = "Moodle"
+NAME = MOODLE
 UPLOAD = [
     "In the assignment, choose “Upload grading worksheet” and upload {worksheet}. If anything has been uploaded or typed "
     "there since you downloaded the worksheet, download it again first and run: {export}",

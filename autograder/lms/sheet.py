@@ -34,7 +34,7 @@ class Row:
     seconds_late: float | None = None  # None if the row does not say, or says it in words that we do not know
     submitted: str = ""  # when, as the LMS wrote it
     team: str = ""  # from a column that is known to name teams
-    addresses: frozenset[str] = frozenset()  # for e-mail
+    addresses: tuple[str, ...] = ()  # for e-mail
 
     @property
     def label(self) -> str:
@@ -103,9 +103,10 @@ def folded(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
-def addresses_in(row: list[str]) -> frozenset[str]:
+def addresses_in(row: list[str]) -> tuple[str, ...]:
     """The cells that are an e-mail address, whatever their column is called."""
-    return frozenset(cell.strip() for cell in row if re.fullmatch(r"\s*[^\s@]{1,64}@[^\s@]{3,255}\s*", cell))
+    found = [cell.strip() for cell in row if re.fullmatch(r"\s*[^\s@]{1,64}@[^\s@]{3,255}\s*", cell)]
+    return tuple({address.casefold(): address for address in found}.values())
 
 
 def number(cell: str) -> float | None:

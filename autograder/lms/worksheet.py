@@ -6,13 +6,15 @@ from autograder.errors import AutograderError
 from autograder.files import MB
 from autograder.lms import canvas, moodle_worksheet, sheet
 from autograder.lms.sheet import Columns, Worksheet
+from autograder.model.facts import GivenWorksheet
 
 MAX_MB = 50
 
 
-def parse_worksheet(text: str, assignment: str, columns: Columns, name: object) -> Worksheet:
-    """`name` is what to call it in an error."""
-    for rows in sheet.readings(text):
+def parse_worksheet(given: GivenWorksheet, assignment: str, name: object = "The remembered worksheet") -> Worksheet:
+    """A worksheet's rows, understood. `name` is what to call it in an error."""
+    columns = Columns(given.grade, given.comment)
+    for rows in sheet.readings(given.text):
         worksheet = canvas.read_gradebook(rows, assignment, columns) or moodle_worksheet.read_worksheet(rows, columns)
         if worksheet:
             return worksheet

@@ -3,15 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, Any, Literal
-
-from pydantic import AliasChoices, Field
+from typing import Any, Literal
 
 from autograder.model.pool import MY_ID, Draw, Pool
 
 Json = dict[str, Any]
 Role = Literal["open", "locked", "answer", "manual", "test", "task"]
-_IN_FORMAT_1_TOO = Field(validation_alias=AliasChoices("model_answer", "rubric"))
 
 
 @dataclass
@@ -28,7 +25,7 @@ class Slot:
     checksum: str = ""  # nbgrader's, of the released cell
     names: list[str] = field(default_factory=list)  # what the solution defines for other cells to use
     title: str = ""
-    model_answer: Annotated[str, _IN_FORMAT_1_TOO] = ""  # the instructor's version of a manual answer
+    model_answer: str = ""  # the instructor's version of a manual answer
     solution: str = ""  # the instructor's text, where `cell` holds less than that
 
     @property
@@ -110,7 +107,7 @@ class Master:
     metadata: Json
     slots: list[Slot]
     key: dict[str, Json] = field(default_factory=dict)  # for each judged test: its reports, and its slips' values
-    faults: dict[str, str] = field(default_factory=dict)  # tests that this machine could not run, and why
+    faults: dict[str, str] = field(default_factory=dict)  # tests that the reference does not pass here, and why
     draws_unseeded: bool = False  # whether the key rests on random numbers that a given cell draws with no seed
     kept: list[Kept] = field(default_factory=list)
     replays: dict[str, Replay] = field(default_factory=dict)  # by judged test
@@ -135,11 +132,19 @@ class Master:
 
 
 @dataclass
+class Superseded:
+    """How the earlier editions of one notebook differed, so that work which was written for them can be told."""
+
+    texts: dict[str, str] = field(default_factory=dict)  # by the hash of a cell's text: the hash of its question's code
+    added: list[str] = field(default_factory=list)  # the nbgrader ids of answer cells that some edition lacked
+
+
+@dataclass
 class Assignment:
-    """Everything needed to grade, rebuilt from the source whenever `digest` no longer matches it."""
+    """One edition of an assignment, with all that is needed to grade it. A changed source is a new edition."""
 
     name: str
-    digest: str
+    edition: str  # a hash of the source
     masters: list[Master]
     reread: dict[str, str] = field(default_factory=dict)  # by nbgrader id
     warnings: list[str] = field(default_factory=list)  # what `release` would refuse, and grading has gone on with
@@ -147,6 +152,8 @@ class Assignment:
     slipped: list[str] = field(default_factory=list)  # the reference's answers, with each of their slips
     pool: Pool = field(default_factory=Pool)
     variants: list[list[Master]] = field(default_factory=list)  # from the second on, without the slots that all share
+    versions: dict[str, str] = field(default_factory=dict)  # of the software that made the key
+    earlier: dict[str, Superseded] = field(default_factory=dict)  # by notebook
 
     def masters_for(self, variant: int) -> list[Master]:
         """The masters with one variant's keys."""
@@ -165,6 +172,11 @@ class Assignment:
     def code(self) -> list[str]:
         """The text of every code cell, solutions and all."""
         return [slot.solved for master in self.masters for slot in master.slots if slot.kind == "code"]
+
+    @property
+    def faults(self) -> list[dict[str, str]]:
+        """For each notebook of each variant, the tests that the reference does not pass here, and why."""
+        return [master.faults for masters in [self.masters, *self.variants] for master in masters]
 
     @cached_property
     def questions(self) -> dict[str, Slot]:

@@ -1,9 +1,10 @@
 """What a course remembers about one assignment. Everything else, grades included, is worked out from these."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Literal
 
+from autograder.model.pool import Pool
 from autograder.model.rubric import Rubric
 from autograder.model.submission import label, safe_id
 from autograder.model.verdict import Finding
@@ -40,6 +41,16 @@ class Attempt:
 
 
 @dataclass(frozen=True)
+class Sighting:
+    """One arrival of an attempt's files, with the LMS's dates for them. Each kind of date has a time zone of its own."""
+
+    attempt: int
+    when: datetime
+    submitted: datetime | None = None  # on the worksheet that came with the download
+    zipped: datetime | None = None  # of the files in the download
+
+
+@dataclass(frozen=True)
 class LmsStatus:
     """What a worksheet said about an attempt."""
 
@@ -61,10 +72,9 @@ class Scored:
 
 @dataclass
 class Result:
-    """What running one attempt gave, under one version of the assignment."""
+    """What running one attempt gave, with all that made it. Once it is stored, it never changes."""
 
-    assignment: str  # its digest
-    limits: str  # a digest of the limits; blank if grading must be tried again
+    edition: str
     state: Literal["scored", "unreadable", "failed"]
     notes: list[str] = field(default_factory=list)  # for the student and the instructor
     staff_notes: list[str] = field(default_factory=list)
@@ -75,6 +85,15 @@ class Result:
     my_id: str = ""
     variant: int = 0  # the one that `my_id` picks; 0 if it picks none
     fits_variant: int = 0  # another, whose numbers the answers have
+    is_blank: bool = False  # no answer cell was filled in
+    versions: dict[str, str] = field(default_factory=dict)  # of Python, the libraries and our own code
+    limits: dict[str, float] = field(default_factory=dict)
+    hit_a_limit: bool = False
+
+    @property
+    def is_provisional(self) -> bool:
+        """Whether the grader was at fault, so that the next `grade` tries again."""
+        return self.state == "failed" or bool(self.staff_notes)
 
 
 @dataclass(frozen=True)
@@ -92,6 +111,7 @@ class Mark:
     accepts_auto: bool = False
     comments: dict[str, str] = field(default_factory=dict)  # by the cell whose comment box it is
     items: list[str] | None = None  # the rubric items ticked. Then `score` is only what they came to at the time.
+    rubric_version: int = 0  # of the rubric that the marker saw
     marker: str = ""  # blank in Formgrader
     id: str = ""
     undoes: str = ""  # the id of a mark that this takes back. It is then no mark itself.
@@ -108,7 +128,8 @@ def standing_marks(marks: list[Mark]) -> dict[str, list[Mark]]:
 
 
 # The subject of "days_late" is an attempt's number, and that of "excuse" a question. The others have none.
-AdjustmentKind = Literal["attempt", "extend", "days_late", "excuse", "late_penalty"]
+# The amount of "due" is a POSIX time.
+AdjustmentKind = Literal["attempt", "extend", "days_late", "excuse", "late_penalty", "due"]
 
 
 @dataclass(frozen=True)
@@ -159,7 +180,7 @@ class Basis:
 
 @dataclass
 class Person:
-    """A student or a team. `student` is the LMS's id or, outside an LMS, the file or folder name."""
+    """A student or a team in one assignment. `student` is the LMS's id or, outside an LMS, the file or folder name."""
 
     student: str
     name: str = ""  # as the download has it
@@ -168,7 +189,7 @@ class Person:
     full_name: str = ""  # as the worksheet or the gradebook has it
     attempts: list[Attempt] = field(default_factory=list)
     seen: dict[str, int] = field(default_factory=dict)  # the attempt that each set of files is, by its hash
-    filed: tuple[int, str] = (0, "")  # the attempt that is in submitted/, and that folder's hash
+    sightings: list[Sighting] = field(default_factory=list)
     statuses: dict[int, LmsStatus] = field(default_factory=dict)  # by attempt
     unmatched_status: LmsStatus | None = None  # of a later submission, whose files we have not seen as new
     timestamps: dict[int, datetime] = field(default_factory=dict)  # nbgrader's, in UTC, by attempt
@@ -194,12 +215,36 @@ class Person:
         return label(self.student, self.shown_name)
 
 
+def order_of(person: Person) -> tuple[int, str]:
+    """A key that sorts people by id, and ids that are numbers by their value."""
+    return len(person.id) * person.id.isdigit(), person.id
+
+
+@dataclass(frozen=True)
+class GivenWorksheet:
+    """A worksheet's text, and the columns that the instructor named."""
+
+    text: str
+    grade: str | None
+    comment: str | None
+
+
 @dataclass
 class Shared:
-    """What is true of the whole class."""
+    """What is true of the whole class in one assignment."""
 
     adjustments: list[Adjustment] = field(default_factory=list)
-    due: datetime | None = None  # from nbgrader's gradebook, in UTC
+    rubrics: dict[str, Rubric] = field(default_factory=dict)  # by question
+    due: datetime | None = None  # as typed in nbgrader, in UTC
+    cell_timeout: tuple[float, float] | None = None  # what --cell-timeout said, and the configuration at that time
+    worksheet: GivenWorksheet | None = None  # the last one, which later commands fill in again
     worksheets: list[str] = field(default_factory=list)  # the hashes of those that have been read
     strays: dict[str, list[str]] = field(default_factory=dict)  # what each download held that belongs to nobody
-    rubrics: dict[str, Rubric] = field(default_factory=dict)  # by question
+    inherited_pool: Pool = field(default_factory=Pool)  # from the course that this one was started from
+    published: str = ""  # the edition in the results folder
+
+    @property
+    def deadline(self) -> datetime | None:
+        """The due date in UTC: that of `adjust --due`, else nbgrader's."""
+        adjusted = in_force(self.adjustments, "due").get("")
+        return self.due if adjusted is None else datetime.fromtimestamp(adjusted, UTC).replace(tzinfo=None)

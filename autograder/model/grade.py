@@ -1,4 +1,4 @@
-"""Where a person stands: what `judge.grade.work_out` gives, and all that publishing reads."""
+"""Where a person stands: what `grades.grade.work_out` gives, and all that publishing reads."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -65,6 +65,7 @@ class Grade:
     auto_score: float | None = None
     manual_score: float | None = None
     total: float = 0  # so far: scaled for any excusal, and before the penalty
+    earned: dict[str, float] = field(default_factory=dict)  # that total, by notebook
     penalties: dict[str, float] = field(default_factory=dict)  # for lateness, by notebook
     told: list[str] = field(default_factory=list)  # about attempts, lateness and adjustments; for the student too
     staff_notes: list[str] = field(default_factory=list)

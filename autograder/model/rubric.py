@@ -22,6 +22,7 @@ class Item:
     points: float  # a deduction is negative
     text: str
     told: str = ""
+    since: int = 0  # the version of the rubric that added it
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,13 @@ class Rubric:
 def rubric_in_source(slot: Slot) -> Rubric:
     """The items listed in a model answer, or in a task's mark scheme."""
     items = items_in(slot.solved) if slot.role in ("manual", "task") else []
-    return Rubric(slot.points, items, source=files.digest([repr(items)])[:16])
+    return Rubric(slot.points, items, source=files.digest([_as_hashed(items)])[:16])
+
+
+def _as_hashed(items: list[Item]) -> str:
+    """Records hold the hash of this text, so it must stay as it is when `Item` gains a field."""
+    listed = [f"Item(id={one.id!r}, points={one.points!r}, text={one.text!r}, told={one.told!r})" for one in items]
+    return f"[{', '.join(listed)}]"
 
 
 def items_in(text: str) -> list[Item]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 from autograder.files import digest
@@ -20,6 +21,7 @@ class Entry:
     refused: str = ""  # why it will not be read, to follow its name
     version: int = 0  # set by an LMS that numbers uploads: of two copies, the higher is the later
     on_disk: Path | None = None  # unless it is in a zip, or is a link
+    zipped: datetime | None = None  # its date in a zip
 
     def within(self, depth: int) -> Entry:
         """The same file without its first folders."""

@@ -4,29 +4,27 @@ from collections.abc import Iterable
 
 from autograder.lms import sheet
 from autograder.model.assignment import Assignment
-from autograder.model.facts import Basis, Change, Person, now
+from autograder.model.facts import Basis, Change, Person, now, order_of
 from autograder.model.grade import Grade, format_points
 from autograder.publish.tables import as_text
-from autograder.store.folder import order_of
+from autograder.store.facts import Store
 
 
-def note_changes(grades: list[Grade], assignment: Assignment) -> list[Person]:
-    """Add today's scores to the histories. The people who must then be saved."""
+def note_changes(store: Store, grades: list[Grade], assignment: Assignment) -> list[tuple[Person, Change]]:
+    """Add today's scores to the histories. Returns the changes that are news, which the class's first results are not."""
     publication = 1 + max((one.person.history[-1].publication for one in grades if one.person.history), default=0)
     changed = []
     for grade in filter(lambda one: one.attempt, grades):
         person, basis = grade.person, grade.basis(assignment.max_score)
         before = person.history[-1].after if person.history else None
-        if person.history and format_points(before) == format_points(grade.score):
-            if grade.score is None or basis == person.basis:
-                continue
-        else:
+        if not person.history or format_points(before) != format_points(grade.score):
             is_news = person.history or (publication > 1 and grade.score is not None)
             why = _why(person.basis, grade, assignment) if is_news else ""
-            person.history.append(Change(publication, now(), person.shown_name, before, grade.score, why))
+            store.add(person, change := Change(publication, now(), person.shown_name, before, grade.score, why))
+            changed += [(person, change)] if why else []
         if grade.score is not None or not person.basis:  # a score that went blank is still the one to compare with
             person.basis = basis
-        changed.append(person)
+            store.save(person)
     return changed
 
 
@@ -49,8 +47,7 @@ def _why(old: Basis | None, grade: Grade, assignment: Assignment) -> str:
         if old.out_of != new.out_of:
             reasons.append(f"The maximum went from {format_points(old.out_of)} to {format_points(new.out_of)}.")
         reasons += _moves("Regraded", old.automatic, new.automatic, assignment)
-        if grade.score is not None and any(change.after is not None for change in grade.person.history):
-            reasons += _moves("Marked", old.marked, new.marked, assignment)
+        reasons += _marks(old, new, grade, assignment)
     if old and new:
         titles = assignment.titles
         reasons += [f"Excused: {titles.get(name, name)}." for name in new.excused if name not in old.excused]
@@ -62,6 +59,17 @@ def _why(old: Basis | None, grade: Grade, assignment: Assignment) -> str:
         why = grade.staff_notes or ([f"Waiting for a marker: {waiting}."] if waiting else grade.student_notes)
         reasons += ["Not final.", *why]
     return " ".join(reasons) or "Nothing is left waiting for a marker."
+
+
+def _marks(old: Basis, new: Basis, grade: Grade, assignment: Assignment) -> list[str]:
+    """What markers have changed. Where a question has no mark, its automatic score stands."""
+    moved = [name for name in new.automatic if old.marked.get(name) != new.marked.get(name)]
+    before, after = (
+        {name: basis.marked.get(name, basis.automatic.get(name)) for name in moved} for basis in (old, new)
+    )
+    if grade.score is None or all(change.after is None for change in grade.person.history):
+        moved = [name for name in moved if None not in (before[name], after[name])]  # first marks are no news
+    return _moves("Marked", {name: before[name] for name in moved}, {name: after[name] for name in moved}, assignment)
 
 
 def _moves(what: str, old: dict[str, float | None], new: dict[str, float | None], assignment: Assignment) -> list[str]:

@@ -23,7 +23,7 @@ from autograder.publish import markup
 from autograder.publish.archive import Member, update_zip
 from autograder.publish.pages import pages
 from autograder.store import autograded
-from autograder.store.folder import Store
+from autograder.store.facts import Store
 
 _PAGES = "students"
 
@@ -58,7 +58,7 @@ class _Section:
     def items(self) -> list[tuple[bool, str, str, float]]:
         """The rubric in the words meant for students. A deduction that does not apply is not mentioned."""
         shown = []
-        for number, (item, is_ticked) in enumerate(self.mark.items, 1):
+        for number, (item, is_ticked) in enumerate([] if self.mark.pending else self.mark.items, 1):
             words = with_values(item.told, self.values) or f"item {number} of the rubric"
             if item.points > 0:
                 shown.append((is_ticked, "Met" if is_ticked else "Missed", words, item.points))
@@ -116,7 +116,7 @@ def _made_from(grade: Grade, assignment: Assignment) -> str:
     questions = [(one.score, one.pending, one.excused, one.comment, one.items) for one in grade.questions.values()]
     overall = grade.person.label, grade.status, grade.total, grade.penalty, grade.student_notes
     notebooks = grade.result.notebooks if grade.result else {}
-    return files.digest([files.own_code(), assignment.digest, repr([overall, questions, notebooks])])
+    return files.digest([files.own_code(), assignment.edition, repr([overall, questions, notebooks])])
 
 
 def _as_zip(page: bytes) -> bytes:
@@ -138,11 +138,10 @@ def _as_notebook(content: Json) -> bytes:
 
 def _sections(store: Store, assignment: Assignment, grade: Grade) -> list[_Section]:
     sections: list[_Section] = []
-    for master in assignment.masters_for(grade.likeliest_variant) if grade.attempt and grade.questions else []:
-        assert grade.attempt
-        cells = autograded.read_cells(store.notebook_path(grade.person, grade.attempt, master.name))
-        on_stand_ins = autograded.tests_on_stand_ins(cells or [])
-        work, previous = autograded.work_by_question(cells or []), None
+    for master in assignment.masters_for(grade.likeliest_variant) if grade.questions else []:
+        cells = autograded.cells_of(store.record, grade, master.name)
+        on_stand_ins = autograded.tests_on_stand_ins(cells)
+        work, previous = autograded.work_by_question(cells), None
         for slot in filter(lambda slot: slot.is_question, master.slots):
             question, cells = master.question_id(slot), work.get(slot.grade_id, [])
             section = _Section(

@@ -1,12 +1,12 @@
 """One student's attempts, adjustments and scores, in words. `adjust` and the desk both show them."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
-from autograder.judge.lateness import duration, lateness_of
+from autograder.grades.lateness import duration, lateness_of
 from autograder.model.assignment import Assignment
 from autograder.model.facts import DAY, Adjustment, Attempt, Person
 from autograder.model.grade import Grade, format_points
-from autograder.store.folder import Store
+from autograder.store.facts import Store
 
 
 def tables_about(grade: Grade, assignment: Assignment, store: Store) -> list[tuple[list[str], list[list[str]]]]:
@@ -29,7 +29,9 @@ def tables_about(grade: Grade, assignment: Assignment, store: Store) -> list[tup
 
 def describe(one: Adjustment, assignment: Assignment) -> str:
     """An adjustment in words."""
+    due = datetime.fromtimestamp(one.amount, UTC)
     words = {
+        "due": f"the due date is {moment(due)} UTC",
         "attempt": f"attempt {one.amount:g} counts",
         "extend": f"an extension of {duration(one.amount * DAY)}",
         "days_late": f"attempt {one.subject} is {duration(one.amount * DAY)} late",
@@ -40,7 +42,7 @@ def describe(one: Adjustment, assignment: Assignment) -> str:
 
 
 def _about(person: Person, attempt: Attempt, assignment: Assignment, store: Store) -> list[str]:
-    seconds = lateness_of(person, attempt, store.shared, None).seconds
+    seconds = lateness_of(person, attempt, store.shared).seconds
     lateness = "unknown" if seconds is None else f"{duration(seconds)} late" if seconds else "on time"
     result = store.results(person, assignment)(attempt)
     if result is None or result.state != "scored":

@@ -1,9 +1,12 @@
 """Markdown, maths and code as HTML that can neither run nor load anything. The desk and the feedback share it."""
 
+import base64
+import mimetypes
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 from html import escape
+from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import tostring
 
@@ -109,3 +112,27 @@ def code(source: str) -> Markup:
 def uncoloured(text: str) -> str:
     """Without a terminal's escape codes."""
     return re.sub(r"\x1b\[[\d;]*m", "", text)
+
+
+def output(shown: dict[str, Any]) -> Markup:
+    """One of a cell's outputs that is no picture."""
+    data = shown.get("data", {})
+    if "text/html" in data:
+        return Markup('<div class="prose">{}</div>').format(html("".join(data["text/html"])))
+    if shown["output_type"] == "error":
+        return Markup('<pre class="bad">{}: {}</pre>').format(shown["ename"], uncoloured(shown["evalue"]))
+    return Markup("<pre>{}</pre>").format(uncoloured("".join(shown.get("text") or data.get("text/plain", ""))))
+
+
+def without_delimiters(text: str) -> str:
+    """A source cell without the lines that mark its solution or its mark scheme."""
+    return re.sub(r"(?m)^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", "", text).strip()
+
+
+def pictures_in(text: str, support: dict[str, Path]) -> Attachments:
+    """Those of the files beside the source that some markdown shows."""
+    return {
+        name: {mimetypes.guess_type(name)[0]: base64.b64encode(path.read_bytes()).decode()}
+        for name, path in support.items()
+        if "![" in text and name in text
+    }

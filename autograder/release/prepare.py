@@ -1,6 +1,7 @@
 """Check the source, store the assignment and release it."""
 
 from dataclasses import replace
+from operator import attrgetter
 
 from autograder import files, settings
 from autograder.course import Course
@@ -14,7 +15,6 @@ from autograder.release.masters import Draft, draft_master, files_for_students, 
 from autograder.release.prose import settle_quotes, stale_points
 from autograder.release.reference import ReferenceRun
 from autograder.release.unreleased import require_no_stray_notebook, require_released_givens
-from autograder.release.upgrade import remove_retired_calls
 from autograder.release.variants import (
     Plan,
     Trial,
@@ -24,28 +24,27 @@ from autograder.release.variants import (
     plan_pool,
     try_variants,
 )
+from autograder.repair.editions import superseded_by
 from autograder.sandbox.runner import Runner
 from autograder.store.cells import register
-from autograder.store.folder import save_assignment
-from autograder.store.migration import migrate
+from autograder.store.facts import Store
 
 
-def prepare(
-    course: Course, name: str, runner: Runner, *, strict: bool, hand_out: bool, wanted: Wanted | None = None
-) -> Assignment:
+def prepare(store: Store, runner: Runner, *, strict: bool, hand_out: bool, wanted: Wanted | None = None) -> Assignment:
     """Check the source, store the assignment, and `hand_out` the student files. A source that fails changes nothing."""
-    migrate(course, name)
+    course, name = store.course, store.name
     runner.warm_up()
-    upgraded = remove_retired_calls(course, name)
-    ingredients = fingerprint.of_ingredients(course, name)
+    source = fingerprint.of_source(course, name)
     wanted = wanted or Wanted()
-    plan = plan_pool(course, name, wanted)
+    plan = plan_pool(store, wanted)
     drafts = [draft_master(course, name, path, plan.pool) for path in course.source_notebooks(name)]
     as_written = ReferenceRun(course, Assignment(name, "", [draft.master for draft in drafts]), runner)
     trials = _try_source(course, as_written, plan, wanted, hand_out=hand_out)
     assignment, drafts = _put_together(course, drafts, trials)
-    assignment.digest = fingerprint.with_pool(ingredients, assignment.pool)
-    assignment.remarks[:0] = upgraded
+    assignment.edition, assignment.versions = (
+        fingerprint.edition_of(source, assignment.pool),
+        fingerprint.versions(course),
+    )
 
     problems = by_variant([trial.problems for trial in trials])
     conditions = by_variant([trial.conditions for trial in trials])
@@ -72,8 +71,18 @@ def prepare(
     if hand_out and not leaks:  # grading can go on without a handout
         files.write(course.results(name) / "handout.zip", handout)
         write_release(course, name, student_files)
-    save_assignment(course.state(name), assignment)
+    _store(store, assignment)
     return assignment
+
+
+def _store(store: Store, assignment: Assignment) -> None:
+    """Add the edition to the record, unless it is the last one there."""
+    last = store.edition()
+    assignment.earlier = superseded_by(assignment, last)
+    identity = attrgetter("edition", "versions", "faults")
+    if last is None or identity(last) != identity(assignment):
+        store.add_edition(assignment)
+        store.commit()
 
 
 def _try_source(course: Course, as_written: ReferenceRun, plan: Plan, wanted: Wanted, *, hand_out: bool) -> list[Trial]:

@@ -1,12 +1,13 @@
 """Run the reference solution: it gives the key, and shows what is wrong with the source."""
 
+import ast
 from dataclasses import dataclass, replace
 
 from autograder import pycode
 from autograder.course import Course
 from autograder.judge.needs import tests_in_doubt
-from autograder.judge.notebook import judge_tests, outputs_of_tests, reports_in
-from autograder.model.assignment import Assignment, Json, Kept, Master
+from autograder.judge.notebook import FAILS_TOO, judge_tests, outputs_of_tests, reports_in
+from autograder.model.assignment import Assignment, Json, Kept, Master, Slot
 from autograder.model.placed import Placed
 from autograder.model.pool import Draw, draws_a_variant
 from autograder.release.prose import Quotes, quotes_in
@@ -120,9 +121,7 @@ class ReferenceRun:
         ]
 
     def _run_solutions(self, seed: str = "") -> list[_Run]:
-        notebooks = [
-            [replace(Placed.from_master(slot), source=slot.solved) for slot in master.slots] for master in self._masters
-        ]
+        notebooks = list(map(solved_cells, self._masters))
         outcomes = self._runner.run_own(list(map(self._steps, notebooks, self._masters, strict=True)), seed)
         for master, of_master in zip(self._masters, outcomes, strict=True):
             for kept in self._to_keep.get(master.name, []):
@@ -195,8 +194,8 @@ class ReferenceRun:
         master, problems = run.master, []
         verdicts = judge_tests(master, self._marking, run.outputs, "")
         in_doubt = tests_in_doubt(run.cells, run.outcomes)
-        # Only a source that passes some of its tests can be taken to have a solution at all.
-        is_solved = any(verdict.score for verdict in verdicts.values())
+        # An ordinary assignment may have no solution at all, and then its tests are meant to fail here.
+        is_solved = any(verdict.score for verdict in verdicts.values()) or any(map(_has_solution, master.slots))
         setback = stop = first_error = ""
         for cell, outcome in zip(run.cells, run.outcomes, strict=True):
             error = outcome.error
@@ -207,6 +206,7 @@ class ReferenceRun:
             if not (cell.is_test and (slot := cell.slot)):
                 continue
             name = slot.grade_id
+            has_solution_above = any(map(_has_solution, master.slots[: master.position_of(name)]))
             trouble = setback if name in in_doubt else stop
             only_wrote = error is not None and error["ename"] == TEST_FAILED
             if name in master.key:  # it matches its own key, whatever happened
@@ -222,8 +222,9 @@ class ReferenceRun:
                     master.faults[name] = "the test writes to stderr for the reference solution too"
                 elif is_solved and error and error["ename"] not in ("AssertionError", "NotImplementedError"):
                     master.faults[name] = f"it crashes on the reference solution too ({error['ename']})"
-                elif is_solved:
-                    self.assignment.warnings.append(f"Check this before you upload. {problems[-1].rstrip(': ')}")
+                elif has_solution_above and not first_error.startswith("NotImplementedError"):
+                    master.faults[name] = FAILS_TOO
+                    self.assignment.warnings.append(f"Correct the test or the solution. {problems[-1].rstrip(': ')}")
             first_error = ""
         return problems
 
@@ -248,6 +249,18 @@ class ReferenceRun:
             for slot in run.master.slots
             if slot.grade_id in run.master.key and verdicts[slot.grade_id].findings
         ]
+
+
+def _has_solution(slot: Slot) -> bool:
+    """Whether an answer cell has code that students were not given."""
+    given = {ast.dump(node) for node in pycode.nodes_in(slot.released, "pass", "...", "raise NotImplementedError")}
+    steps = [node for node in pycode.nodes_in(slot.solved) if isinstance(node, ast.Assign | ast.Return | ast.Expr)]
+    return slot.role == "answer" and any(ast.dump(step) not in given for step in steps)
+
+
+def solved_cells(master: Master) -> list[Placed]:
+    """A notebook as the instructor wrote it, ready to run."""
+    return [replace(Placed.from_master(slot), source=slot.solved) for slot in master.slots]
 
 
 def _uses_checks(code: list[str]) -> bool:

@@ -4,7 +4,6 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
 from dataclasses import dataclass
 
 from autograder.course import Course
@@ -12,9 +11,8 @@ from autograder.errors import AutograderError
 from autograder.model.pool import Draw, Pool, pool_in
 from autograder.release.reference import ReferenceRun
 from autograder.store.autograded import read_cells
-from autograder.store.folder import load_assignment
+from autograder.store.facts import Store
 from autograder.store.gradebook import open_book
-from autograder.store.stored import DamagedFile
 
 _MOST_DRAWS = 30  # for one variant
 
@@ -42,35 +40,35 @@ def handed_out_pool(course: Course, name: str) -> Pool | None:
     return pool_in(cell["source"] for cell in cells if cell.get("cell_type") == "code")
 
 
-def _stored_pool(course: Course, name: str) -> Pool:
-    """The second copy."""
-    with suppress(DamagedFile):
-        if stored := load_assignment(course.state(name)):
-            return stored.pool
-    return Pool()
+def released_pool(store: Store) -> Pool:
+    """The pool in the released notebook, else that of the last edition, else the one that the course was started with."""
+    if pool := handed_out_pool(store.course, store.name):
+        return pool
+    stored = store.edition()
+    return stored.pool if stored else store.shared.inherited_pool
 
 
-def plan_pool(course: Course, name: str, wanted: Wanted) -> Plan:
+def plan_pool(store: Store, wanted: Wanted) -> Plan:
     """The pool stays as it is unless an option is given."""
-    released = handed_out_pool(course, name) or _stored_pool(course, name)
+    released, name = released_pool(store), store.name
     if wanted.variants is None and wanted.seed is None:
         return Plan(released)
     count = wanted.variants or len(released.draws) or 1
     is_as_written = count == 1 and wanted.seed is None
     pool = Pool() if is_as_written else Pool(released.seed if wanted.seed is None else wanted.seed, (0,) * count)
-    if not _has_been_graded(course, name):
+    if not _has_been_graded(store):
         return Plan(pool, may_redraw=True)
     if (pool.seed, len(pool.draws)) != (released.seed, len(released.draws)):
         raise AutograderError(
             f"{name} has been graded, so its variants cannot change: the work was done on the numbers that were released. "
-            "For next year's edition, copy source/ and marking/ to a new course. Nothing was changed."
+            "For next year's edition, run `autograder init NEW --from OLD`. Nothing was changed."
         )
     return Plan(released)
 
 
-def _has_been_graded(course: Course, name: str) -> bool:
-    with open_book(course, name) as book:
-        return bool(book.submitters()) or any((course.state(name) / "results").glob("*/*/result.json"))
+def _has_been_graded(store: Store) -> bool:
+    with open_book(store.record, store.name, only=[]) as book:
+        return bool(book.submitters() or store.attempts_ever_run())
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from autograder.intake.notebooks import Cell
 from autograder.model.assignment import Master, Slot
 from autograder.model.placed import Placed
 
@@ -48,6 +49,7 @@ class Rebuilt:
     unsure: set[str] = field(default_factory=set)
     answered: int = 0
     worked: set[str] = field(default_factory=set)  # the cells that ran well for the student, without white space
+    found: dict[int, Cell] = field(default_factory=dict)  # the student's copy of each slot, by its position
 
 
 def blank(master: Master) -> Rebuilt:

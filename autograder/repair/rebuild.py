@@ -21,7 +21,7 @@ def rebuild(cells: list[Cell], master: Master, alignment: Alignment) -> Rebuilt:
     return _Rebuilder(cells, master, alignment).rebuilt()
 
 
-def _is_untouched(cell: Cell, slot: Slot) -> bool:
+def is_untouched(cell: Cell, slot: Slot) -> bool:
     """Whether a cell still matches its own checksum. If it differs from the master, it is the master that has changed."""
     points = cell.points or 0
     tags = slot.cell["metadata"]["nbgrader"] | {"points": points}
@@ -55,7 +55,7 @@ class _Rebuilder:
         notes = ["Cells had lost their nbgrader tags, and were matched to the assignment by their content."] * untagged
         answered, unsure_ids = len(answers) - len(unanswered), {slot.grade_id for slot in unsure}
         worked = {squeezed(cell.source) for cell in self.cells if cell.worked}
-        return Rebuilt(layout.in_order(), notes + layout.notes(), self.doubts, unsure_ids, answered, worked)
+        return Rebuilt(layout.in_order(), notes + layout.notes(), self.doubts, unsure_ids, answered, worked, self.found)
 
     def _sort_out_extras(self) -> None:
         """A moved cell goes back to its place. Any other cell stays behind the one that it followed."""
@@ -100,7 +100,7 @@ class _Rebuilder:
             return Placed.from_master(slot)
         if slot.role == "open":
             return Placed(cell.kind, cell.source, slot, cell.attachments)
-        if _is_untouched(cell, slot):
+        if is_untouched(cell, slot):
             return Placed.from_master(slot)
         is_this_version = cell.checksum in ("", slot.checksum)  # if not, it is the instructor who changed the points
         if slot.is_question and cell.points not in (None, slot.points) and is_this_version:
@@ -135,9 +135,7 @@ class _Rebuilder:
     def _is_of_another_release(self) -> bool:
         """If so, a cell that cannot be found may never have been handed out."""
         found = [(cell, self.slots[position]) for position, cell in self.found.items()]
-        return any(
-            cell.checksum != slot.checksum and _is_untouched(cell, slot) for cell, slot in found if slot.grade_id
-        )
+        return any(cell.checksum != slot.checksum and is_untouched(cell, slot) for cell, slot in found if slot.grade_id)
 
     @cached_property
     def _bound_by_answers(self) -> set[str]:

@@ -32,6 +32,10 @@ class Limits(Configurable):
             limits.submission_seconds = max(limits.submission_seconds, 3 * limits.cell_seconds)
         return limits
 
+    def numbers(self) -> dict[str, float]:
+        """Every limit that is an amount, by name."""
+        return {name: value for name, value in self.values().items() if isinstance(value, int | float)}
+
     def values(self) -> dict[str, object]:
         """Every limit by name."""
         return dict(sorted(self.trait_values(config=True).items()))

@@ -9,6 +9,7 @@ from autograder.model.placed import Placed
 from autograder.model.pool import with_variant_fixed
 
 OUT_OF_TIME = "was not run, because the submission had used up its time"
+CROWDED = "was stopped, because it got too little of a busy machine"
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Step:
     seed: int = 0  # if set, the cell draws the same random numbers for everyone
     imports: str = ""  # a test has these names to itself
     is_seen: bool = True  # if nobody will see its outputs, they are plain text and no figure is drawn
+    borrows: Sequence[str] = ()  # variables that the cell may change only for itself
     # In a student's run: given the outcomes so far, the stand-ins to offer before this cell.
     stand_ins: Callable[[dict[int, Outcome]], list[dict[str, Any]]] = lambda outcomes: []
     is_wanted: Callable[[dict[int, Outcome]], bool] = lambda outcomes: True  # if not, it is passed over
@@ -51,6 +53,14 @@ class Outcome:
     replaced: list[str] = field(default_factory=list)  # the student's own values that gave way to stand-ins before it
     kept: dict[str, str] = field(default_factory=dict)
     quoted: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    @property
+    def hit_a_limit(self) -> bool:
+        """Whether higher limits might have let the cell do more."""
+        lacked_room = (self.error or {}).get("ename") == "MemoryError" or any(
+            one.cause == "disk" for one in self.setbacks
+        )
+        return bool(self.stopped) or lacked_room
 
     @property
     def error(self) -> dict[str, Any] | None:

@@ -16,12 +16,13 @@ import psutil
 
 from autograder.errors import AutograderError
 from autograder.files import MB
+from autograder.sandbox.clock import POLL_SECONDS, CellClock
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.processes import Worker
-from autograder.sandbox.steps import OUT_OF_TIME, Outcome, Setback, Step
+from autograder.sandbox.steps import CROWDED, OUT_OF_TIME, Outcome, Setback, Step
 from autograder.sandbox.worker.setbacks import CAUSES
 
-_POLL_SECONDS = 0.25
+_PATIENCE_SECONDS = 30  # by the wall clock, beyond three times the limit, for a cell that is kept waiting
 _GRACE_SECONDS = 2  # between the interrupt and the kill
 _START_SECONDS = 120
 _SIGNAL_REQUEST = re.compile(rb'\{"signal": (?P<number>\d{1,2}), "pid": (?P<pid>[1-9]\d{0,8})\}\n')
@@ -37,7 +38,7 @@ class Supervisor:
     def __init__(self, start: Callable[[], Worker], setup: dict[str, Any], limits: Limits, deadline: float) -> None:
         self._start, self._setup, self._limits, self._deadline = start, setup, limits, deadline
         self._disk_at_start = _size(Path(setup["scratch"]))
-        self._next_look = time.monotonic() + _POLL_SECONDS
+        self._next_look = time.monotonic() + POLL_SECONDS
 
     def run(self, steps: list[Step], reset_folder: Callable[[], None]) -> list[Outcome]:
         """Run every step. After a kill, start again without the cell that caused it."""
@@ -118,14 +119,10 @@ class Supervisor:
         token = secrets.token_hex(8)
         budgets = {"text_bytes": min(self._room, self._limits.text_kb * 1024), "rich_bytes": self._room // 4}
         fields = {name: value for name, value in vars(step).items() if not callable(value)}
+        clock = CellClock(worker.process)
         reply = self._send(worker, fields | budgets | {"token": token, "index": index, "stand_ins": stand_ins})
-        allowed = min(self._limits.cell_seconds, self._deadline - time.monotonic())
-        too_slow = (
-            f"was stopped after {self._limits.cell_seconds:g} seconds"
-            if allowed == self._limits.cell_seconds
-            else OUT_OF_TIME
-        )
-        if late := not self._wait(worker, reply, allowed):
+        allowed = min(3 * self._limits.cell_seconds + _PATIENCE_SECONDS, self._deadline - time.monotonic())
+        if too_slow := "" if self._wait(worker, reply, allowed, clock) else self._why_stopped(clock):
             if sys.platform != "win32":
                 with suppress(psutil.Error):
                     worker.process.send_signal(signal.SIGINT)  # keeps what the cell has already defined
@@ -134,26 +131,35 @@ class Supervisor:
         try:
             outcome = _read_reply(reply.result(), token, step)
         except OSError, ValueError, TypeError, KeyError, RecursionError:
-            raise _Lost(too_slow if late else "ended the Python process") from None
+            raise _Lost(too_slow or "ended the Python process") from None
         self._room -= len(reply.result()) - sum(map(len, outcome.kept.values()))
         if self._room < -self._limits.output_mb * MB:  # far more than the worker was told to keep
             raise _Lost("gave too much output")
-        if late:
+        if too_slow:
             outcome.outputs.append(_error(too_slow))
             outcome.stopped = too_slow
         return outcome
 
-    def _wait(self, worker: Worker, reply: Future[bytes], seconds: float) -> bool:
+    def _why_stopped(self, clock: CellClock) -> str:
+        if clock.charged >= self._limits.cell_seconds:
+            return f"was stopped after {self._limits.cell_seconds:g} seconds"
+        return OUT_OF_TIME if time.monotonic() >= self._deadline else CROWDED
+
+    def _wait(self, worker: Worker, reply: Future[bytes], seconds: float, clock: CellClock | None = None) -> bool:
+        """Whether the reply came within so many seconds, and before the `clock` had reached the cell's limit."""
         until = time.monotonic() + seconds
         while True:
-            done = bool(wait([reply], max(0, min(_POLL_SECONDS, until - time.monotonic()))).done)
-            if time.monotonic() >= self._next_look:
-                self._enforce_limits(worker)
-                self._next_look = time.monotonic() + _POLL_SECONDS
-            if done or time.monotonic() >= until:
-                return done
+            done = bool(wait([reply], max(0, min(POLL_SECONDS, until - time.monotonic()))).done)
+            if not done or time.monotonic() >= self._next_look:
+                family = self._enforce_limits(worker)
+                self._next_look = time.monotonic() + POLL_SECONDS
+                if clock:
+                    clock.look(family)
+            if done or time.monotonic() >= until or (clock and clock.charged >= self._limits.cell_seconds):
+                return reply.done()
 
-    def _enforce_limits(self, worker: Worker) -> None:
+    def _enforce_limits(self, worker: Worker) -> list[psutil.Process]:
+        """Returns the worker's processes."""
         limits = self._limits
         try:
             if worker.process.status() == psutil.STATUS_ZOMBIE:  # a child of its own may be holding the channel open
@@ -167,6 +173,7 @@ class Supervisor:
             raise _Lost(f"used more than {limits.memory_mb} MB of memory")
         if _size(Path(self._setup["scratch"])) > self._disk_at_start + limits.disk_mb * MB:
             raise _Lost(f"wrote more than {limits.disk_mb} MB of files")
+        return family
 
 
 def _resident(family: list[psutil.Process]) -> int:

@@ -3,18 +3,20 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from autograder import files
 from autograder.attachments import PASTED
 from autograder.lms import canvas
 from autograder.lms.matching import Matching
+from autograder.model.as_json import from_json, to_json
 from autograder.model.assignment import Assignment
 from autograder.model.grade import Grade
 from autograder.similar.pairs import Pair, Work, find_pairs
 from autograder.similar.runs import Piece
-from autograder.store import autograded, stored
+from autograder.store import autograded
 from autograder.store.clean import as_typed
-from autograder.store.folder import Store
+from autograder.store.facts import Store
 
 _UNROUNDED = re.compile(r"[1-9]\.\d\d|[1-9]\d\.\d|\.0*[1-9]\d\d")  # three figures; many can reach a rounder number
 
@@ -31,9 +33,14 @@ def last_pairs(store: Store) -> list[Pair]:
 
 
 def _read(store: Store) -> _Kept:
-    with suppress(stored.DamagedFile):  # it is made again
-        return stored.read(_Kept, store.folder / "similar.json") or _Kept()
+    with suppress(FileNotFoundError, ValueError):  # it is made again
+        return from_json(_Kept, cache_of(store).read_bytes())
     return _Kept()
+
+
+def cache_of(store: Store) -> Path:
+    """Where the pairs are kept between runs."""
+    return store.course.state(store.name) / "similar.json"
 
 
 def look_alikes(store: Store, assignment: Assignment, grades: list[Grade], matching: Matching) -> list[Pair]:
@@ -41,12 +48,12 @@ def look_alikes(store: Store, assignment: Assignment, grades: list[Grade], match
     scored = [one for one in grades if one.questions and one.result]
     teams = {one.person.id: teams_of(one, matching) for one in scored}
     facts = [(one.person.id, one.result and one.result.notebooks, sorted(teams[one.person.id])) for one in scored]
-    made_from, kept = files.digest([files.own_code(), assignment.digest, repr(facts)]), _read(store)
+    made_from, kept = files.digest([files.own_code(), assignment.edition, repr(facts)]), _read(store)
     if kept.made_from != made_from:
         works = {one.person.id: Work(pieces_of(store, assignment, one), _odd_values(one, assignment)) for one in scored}
         pairs = find_pairs(works, known_texts(assignment))
         kept = _Kept(made_from, [pair for pair in pairs if teams[pair.a].isdisjoint(teams[pair.b])])
-        stored.write(store.folder / "similar.json", kept)
+        files.write(cache_of(store), to_json(kept))
     return kept.pairs
 
 
@@ -59,12 +66,11 @@ def teams_of(grade: Grade, matching: Matching) -> set[str]:
 
 def pieces_of(store: Store, assignment: Assignment, grade: Grade) -> list[Piece]:
     """A student's own cells. One that they added goes under the heading of the cell above it."""
-    assert grade.attempt
     pieces = []
     for master in assignment.masters:
         titles = {slot.grade_id: slot.title or slot.grade_id for slot in master.slots if slot.grade_id}
         title = master.name
-        for cell in autograded.read_cells(store.notebook_path(grade.person, grade.attempt, master.name)) or []:
+        for cell in autograded.cells_of(store.record, grade, master.name):
             title = titles.get(cell["metadata"].get("nbgrader", {}).get("grade_id"), title)
             if autograded.is_own(cell):
                 pieces.append(Piece(title, PASTED.sub("", as_typed(cell["source"])), cell["cell_type"] == "code"))

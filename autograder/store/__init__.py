@@ -1,1 +1,1 @@
-"""Keep the facts (attempts, results, marks and adjustments), and show them in nbgrader's gradebook and folders."""
+"""The course's record, and the view of it that nbgrader gets."""

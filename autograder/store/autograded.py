@@ -8,11 +8,13 @@ from autograder import files, pycode
 from autograder.attachments import tidied
 from autograder.judge.notebook import verdict_metadata, verdict_outputs
 from autograder.model.assignment import Json, Master
+from autograder.model.grade import Grade
 from autograder.model.placed import Placed
 from autograder.model.pool import MY_ID, id_in, pool_in
 from autograder.model.verdict import Verdict
 from autograder.sandbox.steps import Outcome
 from autograder.store.clean import as_typed, clean_markdown, clean_outputs
+from autograder.store.record import Record
 
 # Cell tags.
 ADDED = "added-by-student"
@@ -72,6 +74,12 @@ def read_cells(path: Path) -> list[Json] | None:
         return [cell | {"source": "".join(cell["source"])} for cell in json.loads(path.read_bytes())["cells"]]
     except FileNotFoundError, ValueError, LookupError, TypeError:
         return None
+
+
+def cells_of(record: Record, grade: Grade, notebook: str) -> list[Json]:
+    """One notebook of a scored attempt, as it ran. This is our own copy, which nbgrader's commands cannot overwrite."""
+    assert grade.result
+    return read_cells(record.path_of(grade.result.notebooks[notebook])) or []
 
 
 def is_own(cell: Json) -> bool:

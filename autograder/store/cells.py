@@ -10,11 +10,12 @@ from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.model.assignment import Assignment, Slot
 from autograder.store.gradebook import open_book
+from autograder.store.record import Record
 
 
-def is_registered(course: Course, assignment: Assignment) -> bool:
+def is_registered(record: Record, assignment: Assignment) -> bool:
     """Whether the gradebook has this version's cells."""
-    with open_book(course, assignment.name) as book:
+    with open_book(record, assignment.name) as book:
         saved = book.saved_cells()
     return saved == {
         (master.name, slot.grade_id, slot.cell["metadata"]["nbgrader"].get("checksum"))

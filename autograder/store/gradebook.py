@@ -8,19 +8,21 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from nbgrader import api
-from sqlalchemy import Column, Connection, Engine, MetaData, String, Table, Text, bindparam, select, true
+from sqlalchemy import Column, Connection, Integer, MetaData, String, Table, Text, bindparam, select, true
 
 from autograder.course import Course
+from autograder.model.as_json import from_json, to_json
+from autograder.store.record import Record
 
 _INERT = str.maketrans('<>"', "‹›”")  # Formgrader writes names into its pages as they are
 
-# A table of our own, so that what we know of the rows changes in the same transaction as they do.
-_OURS = Table(
-    "classeval_copy",
+# The importer's baseline. It is in the gradebook, so that it changes in the same transaction as the rows do.
+_BASELINE = Table(
+    "classeval_baseline",
     MetaData(),
     Column("assignment", String(128), primary_key=True),
-    Column("student", String(128), primary_key=True),  # blank for the whole class
-    Column("facts", Text),
+    Column("student", String(128), primary_key=True),  # blank for the due date
+    Column("revision", Integer),  # the record's, when this was written
     Column("shown", Text),
 )
 _STUDENTS, _SUBMISSIONS, _NOTEBOOKS, _GRADES, _COMMENTS = (
@@ -47,40 +49,50 @@ class Rows:
     comments: dict[str, CommentRow] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Copy:
-    """Our row for one student: a second copy of their facts, and what we last put in their other rows."""
+@dataclass
+class Shown:
+    """What a marker was looking at, and the rows as we left them. Any difference since is somebody else's doing."""
 
-    facts: str
-    shown: str = ""
+    attempt: int
+    answers: dict[str, str]
+    out_of: dict[str, float]
+    notebooks: dict[str, str]  # the hash of each in autograded/
+    rows: Rows
+    marks: int | None = None  # how many the person had in the record
 
 
 @contextmanager
-def open_book(course: Course, assignment: str) -> Iterator[Book]:
-    """The whole class's rows."""
-    engine = engine_of(course)
+def connected(course: Course) -> Iterator[Connection]:
+    """One transaction of the gradebook. Nobody else can write until it ends, so no mark is overwritten unseen."""
+    engine = course.engine()
     try:
-        with transaction(engine, assignment) as book:
-            yield book
+        with engine.begin() as connection:
+            _BASELINE.create(connection, checkfirst=True)
+            connection.execute(_BASELINE.delete().filter_by(assignment=""))  # changes nothing, and takes the lock
+            yield connection
     finally:
         engine.dispose()  # closes the file
 
 
-def engine_of(course: Course) -> Engine:
-    """nbgrader's connection to its database, with our table in it."""
-    engine = course.engine()
-    _OURS.create(engine, checkfirst=True)
-    return engine
-
-
 @contextmanager
-def transaction(engine: Engine, assignment: str, only: list[str] | None = None) -> Iterator[Book]:
-    """Nobody else can write until the block ends, so no mark given meanwhile is overwritten. `only` are students."""
-    with engine.begin() as connection:
-        connection.execute(_OURS.delete().where(_OURS.c.assignment == ""))  # changes nothing, and takes the lock
+def open_book(record: Record, assignment: str, only: list[str] | None = None) -> Iterator[Book]:
+    """The rows of the whole class, or `only` of some students, in one transaction."""
+    with connected(record.course) as connection:
         book = Book(connection, assignment, only)
         yield book
-        book.flush()
+        book.flush(record.revision)
+
+
+def drop_baselines_after(record: Record) -> bool:
+    """Forget what we showed of facts that the record has lost, so that it is all imported. Whether there was any."""
+    with connected(record.course) as connection:
+        record.read_revision()
+        return bool(connection.execute(_BASELINE.delete().where(_BASELINE.c.revision > record.revision)).rowcount)
+
+
+def drop_baseline(connection: Connection, assignment: str, student: str) -> None:
+    """Forget what we showed in one student's rows."""
+    connection.execute(_BASELINE.delete().filter_by(assignment=assignment, student=student))
 
 
 class Book:
@@ -100,9 +112,10 @@ class Book:
             select(api.Student.id, api.Student.first_name, api.Student.last_name).where(self._is_wanted(api.Student.id))
         )
         self.names = {student: " ".join(filter(None, names)) for student, *names in students}
-        ours = select(_OURS.c.student, _OURS.c.facts, _OURS.c.shown).filter_by(assignment=assignment)
-        ours = ours.where(self._is_wanted(_OURS.c.student))
-        self.copies = {student: Copy(facts, shown) for student, facts, shown in self._all(ours)}
+        ours = select(_BASELINE.c.student, _BASELINE.c.shown).filter_by(assignment=assignment)
+        self._baselines = dict(self._all(ours.where(self._is_wanted(_BASELINE.c.student))))
+        self.shown_due = datetime.fromisoformat(due) if (due := self._baselines.get("")) else None
+        self._new_baselines: dict[str, str] = {}
         self._row_ids: dict[tuple[Table, str, str], str] = {}  # by table, student, and notebook or cell
         self._inserts: dict[Table, list[dict[str, Any]]] = defaultdict(list)
         self._updates: dict[Table, list[dict[str, Any]]] = defaultdict(list)
@@ -202,25 +215,35 @@ class Book:
             self._updates[_STUDENTS].append({"key": student} | names)
         self.names[student] = shown
 
-    def write_copy(self, student: str, copy: Copy) -> None:
-        """Set our own row."""
-        if self.copies.get(student) == copy:
-            return
-        row = (_OURS.c.assignment == self._name) & (_OURS.c.student == student)
-        change = _OURS.update().where(row) if student in self.copies else _OURS.insert()
-        self._connection.execute(change, {"assignment": self._name, "student": student} | vars(copy))
-        self.copies[student] = copy
+    def baseline(self, student: str, actual: Rows) -> Shown | None:
+        """What we last showed in these very rows."""
+        shown = from_json(Shown, self._baselines[student]) if student in self._baselines else None
+        return shown if shown and shown.rows.id == actual.id else None
 
-    def write_due(self, due: datetime) -> None:
+    def remember(self, student: str, shown: Shown) -> None:
+        """Set a student's baseline."""
+        if (text := to_json(shown)) != self._baselines.get(student):
+            self._new_baselines[student] = text
+
+    def write_due(self, due: datetime | None) -> None:
         """Set the assignment's due date."""
-        self._updates[api.Assignment.__table__].append({"key": self._id, "duedate": due})
-        self.due = due
+        if due != self.due:
+            self._updates[api.Assignment.__table__].append({"key": self._id, "duedate": due})
+        self.remember_due(due)
 
-    def flush(self) -> None:
+    def remember_due(self, due: datetime | None) -> None:
+        """Set the due date's baseline."""
+        self._new_baselines[""] = due.isoformat() if due else ""
+
+    def flush(self, revision: int) -> None:
         """Send what was gathered, owners first."""
         for table in (_STUDENTS, _SUBMISSIONS, _NOTEBOOKS, _GRADES, _COMMENTS):
             if rows := self._inserts.pop(table, None):
                 self._connection.execute(table.insert(), rows)
         for table, rows in self._updates.items():
             self._connection.execute(table.update().where(table.c.id == bindparam("key")), rows)
-        self._updates.clear()
+        keys = [{"assignment": self._name, "student": student} for student in self._new_baselines]
+        if keys:
+            self._connection.execute(_BASELINE.delete().filter_by(**{name: bindparam(name) for name in keys[0]}), keys)
+            rows = [key | {"revision": revision, "shown": self._new_baselines[key["student"]]} for key in keys]
+            self._connection.execute(_BASELINE.insert(), rows)

@@ -1,100 +1,95 @@
-"""What a worksheet says about people and their attempts, and the worksheet itself for later commands."""
+"""What a worksheet says about people and their attempts, and the class list that comes of it."""
 
-import difflib
-from dataclasses import dataclass
-from pathlib import Path
+from collections import Counter
+
+from sqlalchemy import select
 
 from autograder import files
-from autograder.errors import AutograderError
+from autograder.grades.attempts import in_order_handed_in
 from autograder.lms import moodle
-from autograder.lms.matching import match
-from autograder.lms.sheet import Columns, Row, Worksheet
-from autograder.lms.worksheet import parse_worksheet, read_text
+from autograder.lms.matching import Matching, match
+from autograder.lms.sheet import Row, Worksheet
+from autograder.model.as_json import from_json
 from autograder.model.facts import Attempt, LmsStatus, Person
-from autograder.model.submission import Submission, safe_id
-from autograder.store import stored
-from autograder.store.folder import Store
+from autograder.model.people import Enrolment
+from autograder.model.submission import safe_id
+from autograder.store import tables
+from autograder.store.facts import Store
+from autograder.store.record import Record
 
 
-@dataclass(frozen=True)
-class GivenWorksheet:
-    """A worksheet's text, and the columns that the instructor named."""
-
-    text: str
-    grade: str | None
-    comment: str | None
-
-    def parsed(self, assignment: str, name: object = "The remembered worksheet") -> Worksheet:
-        """Its rows, understood."""
-        return parse_worksheet(self.text, assignment, Columns(self.grade, self.comment), name)
+def all_enrolments(record: Record) -> list[Enrolment]:
+    """The class lists of every assignment, in the order of the assignments' names."""
+    query = select(tables.enrolments.c.fact).order_by(tables.enrolments.c.assignment, tables.enrolments.c.number)
+    with record.reading() as connection:
+        return [from_json(Enrolment, fact) for fact in connection.scalars(query)]
 
 
-def choose_worksheet(state: Path, path: Path | None, columns: Columns) -> GivenWorksheet | None:
-    """The worksheet at `path` or, with no path, the last one given for this assignment."""
-    if path:
-        return GivenWorksheet(read_text(path), columns.grade, columns.comment)
-    try:
-        last = stored.read(GivenWorksheet, state / "worksheet.json", oldest=1)
-    except stored.DamagedFile as damage:
-        raise AutograderError(
-            f"{damage}. It is only a copy of the last worksheet, so nothing is lost. Pass that again with --worksheet."
-        ) from None
-    return last and GivenWorksheet(last.text, columns.grade or last.grade, columns.comment or last.comment)
+def class_list(store: Store, worksheet: Worksheet | None) -> list[Enrolment]:
+    """Everyone on the worksheet, and anyone else who has facts here. One who has left it keeps their earlier line."""
+    people = [*store.in_order(), *store.excluded.values()]
+    matching = match(worksheet, [one for one in people if one.attempts]) if worksheet else Matching()
+    graded_as = {row: student for student, rows in matching.rows.items() for row in rows}
+    uses = Counter(address.casefold() for row in worksheet.people for address in row.addresses) if worksheet else {}
+    own_work = {person.student for person in people if person.attempts}
+    lines = []
+    for row in worksheet.people if worksheet else []:
+        assert worksheet
+        addresses = [one for one in row.addresses if uses[one.casefold()] == 1]  # a shared one identifies nobody
+        work = graded_as.get(row, "" if row.id in own_work else row.id)  # that id may be a team's, or a stranger's
+        lines.append(Enrolment(store.name, row.id, work, row.name, worksheet.lms, addresses))
+    listed = {one.graded_as for one in lines}
+    for person in people:
+        if person.student not in listed:
+            earlier = [one for one in store.enrolments if one.graded_as == person.student and one.addresses]
+            lines += earlier or [Enrolment(store.name, person.student, person.student, person.shown_name, person.lms)]
+    return lines
 
 
-def remember_worksheet(state: Path, given: GivenWorksheet) -> None:
-    """Later commands fill it in again."""
-    stored.write(state / "worksheet.json", given)
+def enrol(store: Store, worksheet: Worksheet | None) -> None:
+    """Bring the names and the class list up to date, and commit."""
+    _take_names(store, worksheet)
+    by_address = {address.casefold(): one for one in class_list(store, worksheet) for address in one.addresses}
+    for person in [one for one in store.people.values() if not one.attempts]:
+        if (line := by_address.get(person.student.casefold())) and line.graded_as not in ("", person.student):
+            listed = store.people.get(safe_id(line.graded_as)) or Person(line.graded_as, full_name=line.name)
+            store.hand_over(person, listed)
+    store.enrolments = class_list(store, worksheet)
+    store.save(None)
+    store.commit()
 
 
-def require_known(store: Store, worksheet: Worksheet, submissions: list[Submission]) -> None:
-    """One file with the wrong name would become a new student, and leave the real one as they were."""
-    (file, *others), listed = submissions, {row.id: row.label for row in worksheet.people}
-    if others or file.lms or file.student in listed or safe_id(file.student) in store.people:
-        return
-    if any(attempt.lms for person in store.people.values() for attempt in person.attempts):
-        close = difflib.get_close_matches(file.student, listed.values(), 1, 0.3)
-        raise AutograderError(
-            f"{file.student} is nobody's id on the worksheet. Name the file after the student's id"
-            + (f", as in the brackets of {close[0]}." if close else ".")
-        )
-
-
-def take_names(store: Store, worksheet: Worksheet | None) -> None:
+def _take_names(store: Store, worksheet: Worksheet | None) -> None:
     """A file that came from outside the LMS has only an id. The roster gives it a name, and its feedback a way back."""
     people = [person for person in store.people.values() if person.attempts]
     names = match(worksheet, people).names if worksheet else {}
     listed = {row.id for row in worksheet.people} if worksheet else set()
     systems = {worksheet.lms} if worksheet else {person.lms for person in people} - {""}
     for person in people:
-        before = person.full_name, person.lms, person.feedback_path
         person.full_name = names.get(person.student, person.full_name)
         is_listed = person.student in listed if worksheet else person.student.isdigit()
         if not person.lms and len(systems) == 1 and is_listed:
             (person.lms,) = systems
             if person.lms == moodle.NAME:
                 person.feedback_path = moodle.page_for(person.shown_name, person.student)
-        if before != (person.full_name, person.lms, person.feedback_path):
-            store.save(person)
+        store.save(person)
 
 
-def take_statuses(store: Store, given: GivenWorksheet, worksheet: Worksheet, in_download: dict[str, Attempt]) -> None:
+def take_statuses(store: Store, worksheet: Worksheet, in_download: dict[str, Attempt]) -> None:
     """A worksheet speaks of what had been handed in when it was downloaded, so an old one never overrules a newer."""
-    key = files.digest([given.text])[:16]
+    assert store.shared.worksheet
+    key = files.digest([store.shared.worksheet.text])[:16]
     is_new = key not in store.shared.worksheets
     people = [person for person in store.people.values() if person.attempts]
     rows = match(worksheet, people).rows
-    for person in people:
-        if not (own := rows.get(person.student)):
-            continue
-        status, before = _status(own), (dict(person.statuses), person.unmatched_status)
+    for person in filter(lambda person: person.student in rows, people):
+        status = _status(rows[person.student])
         if is_new or not person.statuses or status == person.unmatched_status:
             _take_status(person, status, _attempt_meant(person, status, in_download.get(person.id)))
-        if before != (person.statuses, person.unmatched_status):
             store.save(person)
     if is_new:
         store.shared.worksheets.append(key)
-        store.save_shared()
+        store.save(None)
 
 
 def _take_status(person: Person, status: LmsStatus, attempt: Attempt) -> None:
@@ -117,8 +112,9 @@ def _status(rows: list[Row]) -> LmsStatus:
 
 def _attempt_meant(person: Person, status: LmsStatus, in_download: Attempt | None) -> Attempt:
     """The newest that came through the LMS. A file sent another way is meant only if the row has become later."""
-    newest = person.attempts[-1]
-    through_lms = [attempt for attempt in person.attempts if attempt.lms or attempt is in_download]
+    in_order = in_order_handed_in(person)
+    newest = in_order[-1]
+    through_lms = [attempt for attempt in in_order if attempt.lms or attempt is in_download]
     if not through_lms:
         return newest
     before = person.statuses.get(through_lms[-1].number)

@@ -1,18 +1,19 @@
-// What every page has: the keys, the line that says what is saved, undo, and moving to another answer.
+// What every page has: the line that says what is saved, undo, and moving to another answer.
 
 import { setUpEditor } from "./editor.js";
+import { listenToKeys } from "./keys.js";
 import { MarkPanel, nameOf } from "./mark.js";
 import * as outbox from "./outbox.js";
 
 const $ = (id) => document.getElementById(id);
 const MOST_UNDOS = 100;
-const TEXT_FIELD = "textarea, input:not([type=checkbox])";
 let panel;
 let isMoving = false;
 let news = "";
 
 const recall = (name) => JSON.parse(sessionStorage.getItem(outbox.prefix + name));
 const remember = (name, value) => sessionStorage.setItem(outbox.prefix + name, JSON.stringify(value));
+const whoIs = ({ name, number }) => (recall("names") ? name : `Answer ${number}`);
 
 function tell(text) {
   news = text;
@@ -20,18 +21,12 @@ function tell(text) {
 }
 
 function drawStatus() {
-  const unsaved = outbox.entries();
-  const elsewhere = unsaved.filter((entry) => entry.answer !== panel?.answer && !entry.isQueued);
-  const status = $("status");
-  status.classList.toggle("bad", Boolean(outbox.outage || elsewhere.length));
-  if (outbox.outage) {
-    status.textContent = `Not saved: ${outbox.outage}. Trying again…`;
-  } else if (elsewhere.length) {
-    const textContent = `${elsewhere.length} unsaved change(s) elsewhere`;
-    status.replaceChildren(Object.assign(document.createElement("a"), { href: elsewhere[0].address, textContent }));
-  } else {
-    status.textContent = unsaved.length ? "" : news;
-  }
+  const elsewhere = outbox.entries().filter((entry) => entry.answer !== panel?.answer && !entry.isQueued);
+  $("status").classList.toggle("bad", Boolean(outbox.outage));
+  $("status").textContent = outbox.outage ? `Not saved: ${outbox.outage}. Trying again…` : news;
+  $("elsewhere").hidden = !elsewhere.length;
+  $("elsewhere").textContent = `${elsewhere.length} unsaved change(s) elsewhere`;
+  $("elsewhere").href = elsewhere[0]?.address ?? "";
 }
 
 // Only the page's main part is replaced, which is quicker than loading it all. Keys wait until it is there.
@@ -55,8 +50,8 @@ async function goTo(address) {
 }
 
 function setUpPage() {
-  panel = $("marking") ? new MarkPanel(goTo) : undefined;
-  if (panel) setUpEditor(panel.facts, afterNewRubric);
+  panel = $("marking") ? new MarkPanel(goTo, () => tell("")) : undefined;
+  if (panel) setUpEditor(panel.facts, { whenSaved: afterNewRubric, whoIs });
   for (const fold of document.querySelectorAll("details.aside")) {
     fold.open = recall(fold.id) ?? fold.open;
     fold.ontoggle = () => remember(fold.id, fold.open);
@@ -70,12 +65,12 @@ function setUpPage() {
 }
 
 function afterNewRubric() {
-  remember("done", []); // U must not reach past this, to a mark that the marker has forgotten
+  remember("done", []); // an undo must not reach past this, to a mark that the marker has forgotten
   tell("✓ The rubric is saved. To take that back, edit it again.");
   goTo(location.href);
 }
 
-function noteSaved(marking, saved, address) {
+function noteSaved(marking, { saved, standing }, address) {
   const done = recall("done") ?? [];
   if (marking.undoes) done.pop();
   // Undoing an earlier change to these answers must not take this one for another marker's.
@@ -85,7 +80,8 @@ function noteSaved(marking, saved, address) {
   remember("done", done.slice(-MOST_UNDOS));
   const skipped = marking.answers.length - saved.length;
   const many = saved.length > 1 ? ` for ${saved.length} answers` : "";
-  tell(`${marking.undoes ? "Undone" : "✓ Saved"}${many}${skipped ? `; ${skipped} had been marked meanwhile` : ""}`);
+  const what = marking.undoes ? `Undone${many}. ${whoIs(standing)}, ${standing.question}: ${standing.score}` : `✓ Saved${many}`;
+  tell(skipped ? `${what}; ${skipped} had been marked meanwhile` : what);
 }
 
 // A change that is no draft: it is made now, or the marker is told why not.
@@ -98,7 +94,7 @@ async function ask(request, address) {
     if (reply.theirs && request.undoes) remember("done", recall("done").slice(0, -1));
     return tell(`Nothing was changed: ${reply.refusal ?? `this has been marked meanwhile. ${reply.theirs}`}`);
   }
-  noteSaved(marking, reply.saved, address);
+  noteSaved(marking, reply, address);
   await goTo(address);
 }
 
@@ -120,41 +116,22 @@ function showNames(isShown) {
   $("names").setAttribute("aria-pressed", isShown);
 }
 
-function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || $("editor")?.open) return;
-  const key = event.key.toLowerCase();
-  const isTyping = event.target.matches(TEXT_FIELD);
-  if (isTyping && key === "escape") return $("work")?.focus({ preventScroll: true });
-  const isForTheBrowser = key === "enter" ? event.shiftKey || event.target.matches("a, button, summary") : isTyping;
-  if (isForTheBrowser) return;
-  const control = [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key && !one.hidden);
-  if (!control) return;
-  event.preventDefault();
-  // A key that is held down, or pressed before the next answer shows, must not mark an answer that nobody has read.
-  const isHeldDown = event.repeat && !control.href;
-  const awaitsTheDesk = isMoving || (outbox.isSending && !outbox.outage);
-  if (isHeldDown || awaitsTheDesk) return;
-  if (control.href) goTo(control.href);
-  else if (control.matches(TEXT_FIELD)) control.focus();
-  else control.click();
-  if (control.id === "score") control.select();
-}
-
 outbox.events.addEventListener("change", () => {
   panel?.draw();
   drawStatus();
 });
 outbox.events.addEventListener("saved", ({ detail }) => {
-  noteSaved(detail.marking, detail.saved, detail.address);
+  noteSaved(detail.marking, detail.reply, detail.address);
   if (detail.marking.id === panel?.draft?.marking.id) goTo($("marking").dataset.next);
-  else if (detail.key === panel?.key) panel.buildOn(detail.saved);
+  else if (detail.key === panel?.key) panel.buildOn(detail.reply.saved);
 });
-document.addEventListener("keydown", onKey);
+outbox.events.addEventListener("outdated", ({ detail }) => detail.key === panel?.key && goTo(location.href));
+listenToKeys({ currentPanel: () => panel, isBusy: () => isMoving || (outbox.isSending && !outbox.outage), goTo, tell });
 document.addEventListener("click", (event) => {
   // After a click with the mouse, Enter should save, and not press that button again.
   if (event.detail && event.target.closest("button, summary") && !$("editor")?.open) $("work")?.focus({ preventScroll: true });
 });
-document.querySelector("[data-key=u]").onclick = undo;
+$("undo").onclick = undo;
 $("names").onclick = () => showNames(!recall("names"));
 addEventListener("popstate", () => location.hash || location.reload());
 

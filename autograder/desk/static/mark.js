@@ -8,9 +8,10 @@ const MOST_OFFERED = 4;
 export const nameOf = (answer) => `${answer.question} ${answer.student}`;
 
 export class MarkPanel {
-  constructor(goOn) {
+  constructor(goOn, whenEdited) {
     this.facts = JSON.parse($("facts").textContent);
     this.goOn = goOn;
+    this.whenEdited = whenEdited;
     this.boxes = [...document.getElementsByName("item")];
     this.answer = nameOf(this.facts.answers[0]);
     // What Enter saves is what this page shows, so the draft is its own. Another tab may have another for this answer.
@@ -41,6 +42,7 @@ export class MarkPanel {
     };
     $("comment").onkeydown = (event) => this.takeNextOffer(event);
     $("save").onclick = () => this.save();
+    $("skip")?.addEventListener("click", () => this.save());
     $("insist").onclick = () => this.insist();
     $("discard").onclick = () => {
       outbox.drop(this.draft.key);
@@ -64,11 +66,20 @@ export class MarkPanel {
     const [own, ...like] = this.facts.answers;
     const first = this.draft?.marking.answers[0] ?? own; // as it was when the draft began, so that a later mark is noticed
     const answers = [first, ...($("also")?.checked ? like : [])];
-    const marking = { ...this.mark, answers, ...changes, id: crypto.randomUUID() };
+    const marking = { ...this.mark, answers, rubric: this.facts.rubric.version, ...changes, id: crypto.randomUUID() };
     const before = this.draft;
     this.draft = { key: this.key, answer: this.answer, address: location.href, marking, isQueued };
+    this.whenEdited();
     outbox.keep(this.draft);
     if (before && before.key !== this.key) outbox.drop(before.key);
+  }
+
+  goBackTo(earlier) {
+    if (earlier === this.draft) return;
+    const { key } = this.draft;
+    this.draft = earlier && { ...earlier, key };
+    if (earlier) outbox.keep(this.draft);
+    else outbox.drop(key);
   }
 
   save(changes = {}) {
@@ -109,6 +120,7 @@ export class MarkPanel {
     $("standing").textContent = this.describeStanding();
     $("standing").classList.toggle("bad", Boolean(draft));
     $("discard").hidden = !draft;
+    if ($("skip")) $("skip").hidden = Boolean(draft);
     $("trouble").hidden = !draft?.trouble;
     $("insist").hidden = !Number.isInteger(draft?.trouble?.revision);
     if (draft?.trouble) $("trouble").firstElementChild.textContent = this.explain(draft.trouble);
@@ -117,7 +129,7 @@ export class MarkPanel {
   describeStanding() {
     if (!this.draft) return this.standing;
     if (this.draft.isQueued) return "Not saved yet";
-    return this.draft.trouble ? "Not saved" : "Not saved: press Enter";
+    return this.draft.trouble ? "Not saved" : `Not saved: press ${this.facts.isPending ? "Enter" : "Ctrl+Enter"}`;
   }
 
   explain({ refusal, theirs, revision }) {

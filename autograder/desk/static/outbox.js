@@ -6,7 +6,7 @@ const RETRY_MS = 1500;
 export let isSending = false;
 let retry;
 
-export const events = new EventTarget(); // "change"; and "saved", whose detail is the entry
+export const events = new EventTarget(); // "change"; and "saved" and "outdated", whose detail is the entry
 export let outage = "";
 
 export function entries() {
@@ -61,8 +61,9 @@ function settle(entry, reply) {
   const isLatest = find(entry.key)?.marking.id === entry.marking.id; // the marker may have changed it since
   if (reply.status === 200) {
     if (isLatest) drop(entry.key);
-    events.dispatchEvent(new CustomEvent("saved", { detail: { ...entry, saved: reply.saved } }));
+    events.dispatchEvent(new CustomEvent("saved", { detail: { ...entry, reply } }));
   } else if (isLatest) {
     keep({ ...entry, isQueued: false, trouble: reply });
+    if (reply.isOutdated) events.dispatchEvent(new CustomEvent("outdated", { detail: entry }));
   }
 }

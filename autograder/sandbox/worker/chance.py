@@ -2,10 +2,40 @@
 
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any
 
 _entropy = random.Random()  # in place of the system's, for NumPy generators that are made with no seed
+
+
+class _SeedOnImport:
+    """A finder that seeds NumPy's generators when some cell first imports them."""
+
+    seed = 0
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        if name != "numpy.random" or not (spec := PathFinder.find_spec(name, path)):
+            return None
+        loader: Any = spec.loader
+        run_module = loader.exec_module
+
+        def run_and_seed(module: ModuleType) -> None:
+            run_module(module)
+            _seed_numpy(module, self.seed)
+
+        loader.exec_module = run_and_seed
+        return spec
+
+
+_on_import = _SeedOnImport()
+
+
+def _seed_numpy(module: ModuleType, seed: int) -> None:
+    module.seed(seed)
+    module.bit_generator.randbits = _entropy.getrandbits
 
 
 def seed_everything(seed: int) -> None:
@@ -13,8 +43,10 @@ def seed_everything(seed: int) -> None:
     random.seed(seed)
     _entropy.seed(seed)
     if numpy := sys.modules.get("numpy.random"):
-        numpy.seed(seed)
-        numpy.bit_generator.randbits = _entropy.getrandbits
+        _seed_numpy(numpy, seed)
+    else:
+        _on_import.seed = seed
+        sys.meta_path[:] = [_on_import, *(finder for finder in sys.meta_path if finder is not _on_import)]
 
 
 @contextmanager

@@ -68,7 +68,8 @@ def _run_step(shell: Shell, step: dict[str, Any], outputs: Outputs, extras: dict
     if step["stand_ins"]:
         extras["replaced"] = stand_ins.put_in_place(shell.user_ns, step["stand_ins"])
     shell.show_values(step["is_seen"])
-    shell.execute(step["source"], outputs, author=step["author"], is_test=step["is_test"], imports=step["imports"])
+    with stand_ins.lent(shell.user_ns, step["borrows"]):
+        shell.execute(step["source"], outputs, author=step["author"], is_test=step["is_test"], imports=step["imports"])
     extras["kept"] = keeping.keep(shell.user_ns, step["keep"])
     extras["quoted"] = keeping.quote(shell.user_ns, step["quote"])
 

@@ -1,8 +1,9 @@
 """In a student's worker: put the reference's values in place of wrong or missing ones, for later questions to use."""
 
+import copy
 import inspect
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from autograder.sandbox.worker.keeping import Names, unpack
@@ -29,6 +30,19 @@ def put_in_place(variables: Names, offers: list[dict[str, Any]]) -> list[str]:
                 variables[name] = _in_container_of(own, right)
             replaced += [] if is_missing else [name]
     return replaced
+
+
+@contextmanager
+def lent(variables: Names, names: list[str]) -> Iterator[None]:
+    """The block works on copies of these variables, and afterwards they are as they were."""
+    originals = {name: variables[name] for name in names if name in variables}
+    for name, value in originals.items():
+        with suppress(Exception):  # a module, for one, cannot be copied
+            variables[name] = copy.deepcopy(value)
+    try:
+        yield
+    finally:
+        variables.update(originals)
 
 
 def _is_altered_copy(own: Any, right: Any) -> bool:

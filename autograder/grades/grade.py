@@ -1,30 +1,22 @@
-"""Work out one person's grade from the facts. Nothing here reads or writes anything."""
+"""Work out one person's grade from the facts."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
-from autograder.judge.lateness import Lateness, LatePlugin, duration, lateness_of
+from autograder.grades.attempts import Results, counting_attempt, in_order_handed_in, is_chosen
+from autograder.grades.lateness import Lateness, duration, lateness_of
 from autograder.model.assignment import Assignment
-from autograder.model.facts import Attempt, Mark, Person, Result, Scored, Shared, in_force, standing_marks
+from autograder.model.facts import Attempt, Mark, Person, Scored, Shared, in_force, standing_marks
 from autograder.model.grade import Grade, QuestionGrade, format_points
-from autograder.model.rubric import Rubric
-
-# An attempt's result under today's assignment, if it has one.
-Results = Callable[[Attempt], Result | None]
-
-
-def counting_attempt(person: Person, results: Results) -> Attempt | None:
-    """The chosen attempt or else the newest, passing over any that is known to be unreadable."""
-    chosen = in_force(person.adjustments, "attempt").get("")
-    in_order = sorted(person.attempts, key=lambda one: (one.number == chosen, one.number), reverse=True)
-    readable = (one for one in in_order if (result := results(one)) is None or result.state != "unreadable")
-    return next(readable, person.attempts[-1] if person.attempts else None)
+from autograder.model.rubric import Item, Rubric
 
 
 def work_out(
-    person: Person, results: Results, shared: Shared, assignment: Assignment, plugin: LatePlugin | None
+    person: Person, results: Results, shared: Shared, assignment: Assignment, by_plugin: dict[str, float] | None = None
 ) -> Grade:
-    """The grade, with its status and the reasons for it."""
+    """The grade, with its status and the reasons for it.
+
+    `by_plugin` is what the course's late plug-in takes from each notebook, or None if the course has none.
+    """
     attempt = counting_attempt(person, results)
     if attempt is None:
         return Grade(person, "missing")
@@ -50,9 +42,9 @@ def work_out(
     }
     grade = Grade(person, "graded", attempt, result, questions, told=_about_attempts(person, attempt, results))
     grade.told += _about_overrides(grade, assignment)
-    earned = _add_up(grade, assignment)
-    _charge(grade, lateness_of(person, attempt, shared, plugin), earned, assignment)
-    for doubt in _doubts(grade, excused.keys() - questions.keys()):
+    _add_up(grade, assignment)
+    _charge(grade, lateness_of(person, attempt, shared, by_plugin), assignment)
+    for doubt in _doubts(grade, results, excused.keys() - questions.keys()):
         grade.status = "needs_marking"
         grade.staff_notes.append(doubt)
     if later := person.unmatched_status:
@@ -68,15 +60,19 @@ def work_out(
     return grade
 
 
-def _doubts(grade: Grade, excused_but_gone: set[str]) -> list[str]:
+def _doubts(grade: Grade, results: Results, excused_but_gone: set[str]) -> list[str]:
     """What only the instructor can settle, with `adjust`."""
     assert grade.attempt and grade.result
     doubts = [
         f"{question} is excused, but is no longer a question. Undo that, and excuse any that has taken its place."
         for question in sorted(excused_but_gone)
     ]
-    is_chosen = in_force(grade.person.adjustments, "attempt").get("") == grade.attempt.number
-    if grade.result.absent and grade.attempt.number > 1 and not is_chosen:
+    others = [results(one) for one in grade.person.attempts if one is not grade.attempt]
+    if not others or is_chosen(grade.person, grade.attempt):
+        return doubts
+    if grade.result.is_blank and any(one is None or (one.state != "unreadable" and not one.is_blank) for one in others):
+        doubts.append("An earlier attempt may have the answers. Choose the one that counts with `autograder adjust`.")
+    elif grade.result.absent:
         doubts.append(
             f"An earlier attempt may have {grade.result.absent[0]}.ipynb. Grade a folder with all of the notebooks, or "
             "choose an attempt with `autograder adjust`."
@@ -96,6 +92,9 @@ def _question(
     if mark and (why := _misfit(mark, out_of, scored)):
         reminder, misfits = f"{why} Earlier mark: {_as_given(mark)}.", True
         mark = replace(mark, score=None, extra=None, accepts_auto=False, items=None)
+    elif mark and rubric and (unseen := _items_added_since(mark, rubric)):
+        reminder = f"Item {rubric.items.index(unseen[0]) + 1} was added to the rubric after this was marked."
+        mark, misfits = replace(mark, score=None), True
     elif not mark and earlier and (_as_given(old := earlier[-1]) or old.comments):
         misfits = bool(_as_given(old))
         reminder = "The answer has changed since it was marked." + (f" Earlier mark: {_as_given(old)}." * misfits)
@@ -107,6 +106,13 @@ def _question(
     ticked = mark.items if mark else None
     items = [(item, item.id in ticked) for item in rubric.items] if rubric and ticked is not None else []
     return QuestionGrade(scored, mark, needs_a_person and not is_typed and not is_moot, reminder, excused, items)
+
+
+def _items_added_since(mark: Mark, rubric: Rubric) -> list[Item]:
+    """The items with points that the marker could not have ticked. Such an answer keeps its ticks, and waits."""
+    return [
+        item for item in rubric.items if mark.items is not None and item.points and item.since > mark.rubric_version
+    ]
 
 
 def _by_todays_rubric(mark: Mark, rubric: Rubric, out_of: float) -> Mark:
@@ -152,17 +158,18 @@ def _about_attempts(person: Person, attempt: Attempt, results: Results) -> list[
     if len(person.attempts) == 1:
         return []
     which = f"Attempt {attempt.number} of {len(person.attempts)} counts"
-    if in_force(person.adjustments, "attempt").get("") == attempt.number:
+    if is_chosen(person, attempt):
         return [f"{which}, as chosen by the instructor."]
-    newest = results(person.attempts[-1])
+    last = in_order_handed_in(person)[-1]
+    newest = results(last)
     if newest and newest.state == "unreadable":
-        causes = [note for note in newest.notes if note not in person.attempts[-1].notes] or newest.notes
+        causes = [note for note in newest.notes if note not in last.notes] or newest.notes
         return [" ".join([f"{which}, because the newest cannot be read:", *causes])]
-    return [f"{which}."]
+    return [f"{which}." if attempt.number == len(person.attempts) else f"{which}, because it was handed in last."]
 
 
-def _add_up(grade: Grade, assignment: Assignment) -> dict[str, float]:
-    """Fill in the totals. An excused question leaves both sides, and the rest is scaled. The points by notebook."""
+def _add_up(grade: Grade, assignment: Assignment) -> None:
+    """Fill in the totals. An excused question leaves both sides, and the rest is scaled."""
     slots = assignment.questions
     counted = {name: one for name, one in grade.questions.items() if not one.excused}
     by_hand = [one for name, one in counted.items() if slots[name].role != "test"]
@@ -170,10 +177,10 @@ def _add_up(grade: Grade, assignment: Assignment) -> dict[str, float]:
     grade.manual_score = None if any(one.pending for one in by_hand) else sum(one.score for one in by_hand)
     possible = sum(slots[name].points for name in counted)
     scale = assignment.max_score / possible if possible else 1
-    earned = {master.name: 0.0 for master in assignment.masters}
+    grade.earned = {master.name: 0.0 for master in assignment.masters}
     for name, one in counted.items():
-        earned[name.partition("/")[0]] += one.score * scale
-    grade.total = sum(earned.values())
+        grade.earned[name.partition("/")[0]] += one.score * scale
+    grade.total = sum(grade.earned.values())
     if excused := [name for name in grade.questions if name not in counted]:
         titles = "; ".join(assignment.titles[name] for name in excused)
         grade.told.append(
@@ -182,11 +189,10 @@ def _add_up(grade: Grade, assignment: Assignment) -> dict[str, float]:
         if not possible:
             grade.status = "needs_marking"
             grade.staff_notes.append("Every question is excused, so there is nothing to scale.")
-    return earned
 
 
-def _charge(grade: Grade, lateness: Lateness, earned: dict[str, float], assignment: Assignment) -> None:
-    grade.penalties = lateness.penalties(earned, assignment.max_score)
+def _charge(grade: Grade, lateness: Lateness, assignment: Assignment) -> None:
+    grade.penalties = lateness.penalties(grade.earned, assignment.max_score)
     grade.told += lateness.describe(grade.penalty)
     if lateness.is_draft:
         grade.staff_notes.append("Moodle has this as a draft that was never submitted.")

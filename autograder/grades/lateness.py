@@ -1,26 +1,21 @@
 """How late an attempt is, and what that costs."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from autograder.lms import canvas
 from autograder.model.facts import DAY, Attempt, Person, Shared, in_force
 from autograder.model.grade import format_points
 
-# A course's own rule, from nbgrader: given a student's id, a notebook's score and the seconds late, the points to take.
-LatePlugin = Callable[[str, float, float], float | None]
-
 
 @dataclass(frozen=True)
 class Lateness:
     """`seconds` is before the extension, and is None if it cannot be told."""
 
-    student: str
     seconds: float | None
     extension: float  # seconds
     percent: float | None  # of the maximum, for each started day
-    plugin: LatePlugin | None  # if there is no percentage
+    by_plugin: dict[str, float] | None  # by notebook; None unless the course's plug-in applies
     is_draft: bool
 
     @property
@@ -31,15 +26,14 @@ class Lateness:
     @property
     def holds_the_grade(self) -> bool:
         """Whether a penalty may be due that cannot be worked out."""
-        return self.seconds is None and bool(self.percent or self.plugin)
+        return self.seconds is None and (bool(self.percent) or self.by_plugin is not None)
 
     def penalties(self, earned: dict[str, float], maximum: float) -> dict[str, float]:
         """The points taken from each notebook, none of which goes below 0."""
         if not self.overdue:
             return {}
-        if self.plugin:
-            asked = {name: self.plugin(self.student, score, self.overdue) for name, score in earned.items()}
-            return {name: max(0, min(taken, earned[name])) for name, taken in asked.items() if taken is not None}
+        if self.by_plugin is not None:
+            return {name: max(0, min(taken, earned[name])) for name, taken in self.by_plugin.items()}
         owed = min(maximum * (self.percent or 0) / 100 * math.ceil(self.overdue / DAY), sum(earned.values()))
         taken = {}
         for name, score in earned.items():
@@ -59,23 +53,27 @@ class Lateness:
         return said
 
 
-def lateness_of(person: Person, attempt: Attempt, shared: Shared, plugin: LatePlugin | None) -> Lateness:
+def lateness_of(
+    person: Person, attempt: Attempt, shared: Shared, by_plugin: dict[str, float] | None = None
+) -> Lateness:
     """From what the instructor has said, else the worksheet, else nbgrader's timestamp and due date."""
     status = person.statuses.get(attempt.number)
     days = in_force(person.adjustments, "days_late").get(str(attempt.number))
     seconds = status.seconds_late if status else None
     if days is not None:
         seconds = days * DAY
-    elif seconds is None and shared.due and (stamp := person.timestamps.get(attempt.number)):
-        seconds = max(0, (stamp - shared.due).total_seconds())
+    elif seconds is None and shared.deadline and (stamp := person.timestamps.get(attempt.number)):
+        seconds = max(0, (stamp - shared.deadline).total_seconds())
     extended = in_force(person.adjustments, "extend").get("")
     percent = in_force(shared.adjustments, "late_penalty").get("")
-    if percent is not None or (seconds is None and not shared.due):  # nbgrader's rule is for work that has a due date
-        plugin = None
+    if percent is not None or (
+        seconds is None and not shared.deadline
+    ):  # nbgrader's rule is for work that has a due date
+        by_plugin = None
     if person.lms == canvas.NAME:  # it applies its own late policy to the grade that it is given
-        percent = plugin = None
+        percent = by_plugin = None
     extension = person.extension if extended is None else extended * DAY
-    return Lateness(person.id, seconds, extension, percent, plugin, bool(status and status.is_draft))
+    return Lateness(seconds, extension, percent, by_plugin, bool(status and status.is_draft))
 
 
 def duration(seconds: float) -> str:

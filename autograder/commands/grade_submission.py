@@ -4,20 +4,22 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from autograder import files
 from autograder.course import Course
 from autograder.intake.entries import opened
 from autograder.judge.examiner import Examined, Examiner
 from autograder.judge.explain import Explainer
 from autograder.judge.incidents import run_doubts, run_notes, setback_notes
 from autograder.judge.needs import tests_in_doubt
+from autograder.judge.order import answered_below_the_check
 from autograder.judge.variants import Naming, read_naming, tests_that_vary, variant_that_fits
 from autograder.judge.versions import add_version_setbacks
-from autograder.model.assignment import Assignment, graded_on
+from autograder.model.assignment import Assignment, Superseded, graded_on
 from autograder.model.facts import Attempt, Result, Scored
+from autograder.model.placed import Placed
 from autograder.model.pool import draws_a_variant
 from autograder.model.submission import Entry
 from autograder.model.verdict import NOT_SET, Finding, Verdict, said_once
+from autograder.repair import editions
 from autograder.repair.choose import Repaired, repair
 from autograder.repair.layout import Rebuilt
 from autograder.sandbox.runner import Runner
@@ -25,6 +27,12 @@ from autograder.store import autograded
 from autograder.store.attempts import EXCHANGE_FILES
 lazy from autograder.judge.marking_file import load_marking_file
 
+_TOO_BUSY = "The grading machine was too busy to give every cell its time."
+_SEED = "student"  # the same for everyone, so that the same files get the same score
+_KEY_HAS_MOVED = (
+    "The right values have changed with an upgrade of the grader's software. The instructor can check this answer, or "
+    "grade the whole class again with `autograder grade --force`."
+)
 _UNCOMPARABLE = "This is not right for the numbers that it was graded on, which may not be the ones that you used."
 
 
@@ -36,6 +44,7 @@ class Graded:
     files: dict[str, bytes] = field(default_factory=dict)  # the repaired copy, for submitted/
     notebooks: dict[str, bytes] = field(default_factory=dict)
     file_notes: list[str] = field(default_factory=list)  # those of the notes that were known before anything ran
+    was_crowded: bool = False  # a cell was stopped because it got too little of the machine
 
 
 class Grader:
@@ -43,10 +52,10 @@ class Grader:
 
     def __init__(self, course: Course, assignment: Assignment, runner: Runner) -> None:
         self._course, self._assignment, self._runner = course, assignment, runner
-        self.limits = files.digest([repr(runner.limits.values())])[:16]
 
-    def get_ready(self) -> None:
-        """Call before `grade`. It is slow, and a run with nothing to grade does without it."""
+    def get_ready(self, moved: Collection[str] = ()) -> None:
+        """Call before `grade`. It is slow, so a run with nothing to grade does without it. `moved` questions will wait."""
+        self._moved = moved
         assignment, self._marking = self._assignment, {}
         if any(master.key for master in assignment.masters):
             self._marking = load_marking_file(self._course.marking_file(assignment.name))
@@ -64,16 +73,16 @@ class Grader:
         repaired.own_files = own_files
         notes = list(dict.fromkeys(attempt.notes + repaired.file_notes))
         doubts = list(dict.fromkeys(attempt.doubts + repaired.doubts))
-        result = Result(self._assignment.digest, self.limits, "scored" if repaired.notebooks else "unreadable", notes)
+        result = Result(self._assignment.edition, "scored" if repaired.notebooks else "unreadable", notes)
         graded = Graded(result, own_files | repaired.originals, file_notes=notes + doubts)
         if repaired.notebooks:
             result.absent = [name for name in repaired.notebooks if f"{name}.ipynb" not in repaired.originals]
-            has_answer_cells = any(slot.is_answer for master in self._assignment.masters for slot in master.slots)
-            if attempt.number > 1 and has_answer_cells and not repaired.answered_copies:
+            result.is_blank = not any(_is_work(cell) for one in repaired.notebooks.values() for cell in one.cells)
+            if attempt.number > 1 and result.is_blank:
                 result.notes.append("This attempt holds no answers: it may be the blank notebook.")
             naming = self._naming(repaired)
             graded.file_notes += filter(None, [naming.doubt])
-            self._score(graded, student, repaired, doubts, naming)
+            self._score(graded, repaired, doubts, naming)
         return graded
 
     def _naming(self, repaired: Repaired) -> Naming:
@@ -86,35 +95,46 @@ class Grader:
         notebooks = [repaired.notebooks[name].cells for name in drawing]
         return read_naming(self._assignment.pool, notebooks, [repaired.pools[name] for name in drawing])
 
-    def _score(self, graded: Graded, student: str, repaired: Repaired, doubts: list[str], naming: Naming) -> None:
+    def _score(self, graded: Graded, repaired: Repaired, doubts: list[str], naming: Naming) -> None:
         result, notebooks = graded.result, list(repaired.notebooks.values())
         examiner = self._examiners[graded_on(naming.number)]
-        examined = examiner.examine([rebuilt.cells for rebuilt in notebooks], repaired.own_files, student)
+        examined = examiner.examine([rebuilt.cells for rebuilt in notebooks], repaired.own_files, _SEED)
         result.my_id, result.variant = naming.my_id, naming.number
         result.fits_variant = variant_that_fits(examined, self._assignment, self._marking)
         about_variant = naming.doubts(result.fits_variant)
         for one, rebuilt in zip(examined, notebooks, strict=True):
             _explain(one, rebuilt)
             add_version_setbacks(one.cells, one.outcomes, rebuilt.worked)
-            doubts += rebuilt.doubts + run_doubts(one.cells, one.outcomes)
+            doubts += rebuilt.doubts + run_doubts(one.cells, one.outcomes) + [_TOO_BUSY] * one.was_crowded
         held: dict[str, str] = {}  # the reason, by question
         for position, (one, rebuilt) in enumerate(zip(examined, notebooks, strict=True)):
             needed_a_skipped_line = _lost(one, tests_in_doubt(one.cells, one.outcomes))
             setbacks = setback_notes(one.cells, one.outcomes, any_held=bool(needed_a_skipped_line))
-            held |= dict.fromkeys(needed_a_skipped_line, " ".join(setbacks))
+            out_of_step = self._out_of_step(one, rebuilt)
+            held |= out_of_step | dict.fromkeys(needed_a_skipped_line, " ".join(setbacks))
             if about_variant:
                 held |= dict.fromkeys(self._hold_for_the_variant(one, position), " ".join(about_variant))
             if doubts:
                 held |= dict.fromkeys(_lost(one, one.verdicts.keys()), " ".join(dict.fromkeys(doubts + about_variant)))
-            told = rebuilt.notes + run_notes(one.cells, one.outcomes) + setbacks
+            told = (
+                rebuilt.notes + run_notes(one.cells, one.outcomes) + setbacks + one.notes + list(out_of_step.values())
+            )
             result.notes += [f"{one.master.name}: {note}" if len(examined) > 1 else note for note in told]
             result.staff_notes += _graders_faults(one)
+        held |= dict.fromkeys(self._moved, _KEY_HAS_MOVED)
+        graded.was_crowded = any(one.was_crowded for one in examined)
+        result.hit_a_limit = any(outcome.hit_a_limit for one in examined for outcome in one.outcomes)
         passed_on = ["The points in doubt were passed to a person to check."] if held else []
         result.notes = list(dict.fromkeys(result.notes + doubts + about_variant + passed_on))
-        if result.staff_notes:
-            result.limits = ""
         for one in examined:
             _record(graded, one, held)
+
+    def _out_of_step(self, examined: Examined, rebuilt: Rebuilt) -> dict[str, str]:
+        """The lost questions that may be right for another edition, or in another order of cells, each with its reason."""
+        earlier = self._assignment.earlier.get(examined.master.name, Superseded())
+        reasons = dict.fromkeys(editions.questions_in_doubt(rebuilt.found, examined.master, earlier), editions.REASON)
+        reasons |= answered_below_the_check(examined.cells)
+        return {question: why for name, why in reasons.items() for question in _lost(examined, [name])}
 
     def _hold_for_the_variant(self, examined: Examined, notebook: int) -> set[str]:
         """The questions whose lost points, or whose model answer, could be another variant's."""
@@ -125,6 +145,13 @@ class Grader:
                 Finding(_UNCOMPARABLE, one.part, name=one.name, own=one.own) for one in verdict.findings
             ]
         return _lost(examined, depending) | _for_a_marker(examined)  # a marker should know of the doubt
+
+
+def _is_work(cell: Placed) -> bool:
+    """Whether the student wrote this cell. An address, which only picks a variant, is no work."""
+    if cell.slot and cell.slot.is_answer:
+        return not (cell.is_blank or cell.slot.is_for_id)
+    return cell.is_own_code and bool(cell.source.strip())
 
 
 def _graders_faults(examined: Examined) -> list[str]:

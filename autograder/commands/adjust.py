@@ -1,27 +1,26 @@
 """The steps of `adjust`: record what the instructor has decided, and publish again."""
 
-import difflib
 import math
 import re
 from dataclasses import dataclass, field, replace
 
+from autograder.commands.export import choose_worksheet, publish_class
+from autograder.commands.finding import person_called
+from autograder.commands.grade import grade_into
+from autograder.commands.grades import synchronise
+from autograder.commands.opening import last_edition, open_store, require_graded, working_on
+from autograder.commands.options import Options
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.grade_class import export_from, grade_class, open_graded
-from autograder.judge.grade import counting_attempt
-from autograder.judge.lateness import lateness_of
-from autograder.lms.matching import match, words_of
-from autograder.lms.sheet import Columns, folded
+from autograder.grades.attempts import counting_attempt
+from autograder.grades.lateness import lateness_of
 from autograder.model.assignment import Assignment
+from autograder.model.dates import read_moment
 from autograder.model.facts import Adjustment, AdjustmentKind, Person, in_force, now, standing
 from autograder.model.grade import Grade
-from autograder.model.submission import safe_id
-from autograder.options import Options
 from autograder.publish.results import Published
 from autograder.store import roster
-from autograder.store.folder import Store
-from autograder.store.gradebook import open_book
-from autograder.store.mirror import synchronise
+from autograder.store.facts import Store
 
 _NUMBER = re.compile(r"(?i)(?:(?:exercise|question|problem|part|task|q)\W*)?(\d+(?:\.\d+)*[a-z]?)\b")
 _LONGEST_DAYS = 3650
@@ -38,6 +37,7 @@ class Request:
     excuse: list[str] = field(default_factory=list)
     late_penalty: float | None = None
     undo: bool = False
+    due: str | None = None
 
     @property
     def is_question(self) -> bool:
@@ -52,68 +52,44 @@ class Adjusted:
     assignment: Assignment
     made: list[tuple[Person | None, Adjustment]]
     published: Published | None
+    notices: list[str] = field(default_factory=list)  # if there are no results to carry them
 
 
 def adjust(course: Course, name: str, request: Request, options: Options) -> Adjusted:
     """Nothing is recorded unless the whole request makes sense. Repeating one changes nothing."""
-    assignment, store = open_graded(course, name, may_be_new=True)
-    person = _find_person(course, name, store, request.student) if request.student else None
-    wanted = _wanted(request, person, assignment, store)
-    made = [(owner, one) for owner, one in wanted if _changes_something((owner or store.shared).adjustments, one)]
-    for owner, one in made:
-        (owner or store.shared).adjustments.append(one)
-    _require_something_to_grade(assignment, store, person)
-    for owner in {owner and owner.id: owner for owner, _ in made}.values():
-        store.save(owner) if owner else store.save_shared()
-    if not any(one.attempts for one in store.people.values()):
-        return Adjusted(assignment, made, None)
-    if person and _needs_running(person, assignment, store):
-        return Adjusted(assignment, made, grade_class(course, name, None, options).published)
-    return Adjusted(assignment, made, export_from(course, assignment, store, options))
+    with working_on(course) as record:
+        store = open_store(record, name)
+        assignment, worksheet = last_edition(store, may_be_new=True), choose_worksheet(store)
+        require_graded(store, assignment)
+        person = person_called(request.student, store, worksheet) if request.student else None
+        wanted = _wanted(request, person, assignment, store)
+        made = [(owner, one) for owner, one in wanted if _changes_something((owner or store.shared).adjustments, one)]
+        for owner, one in made:
+            store.add(owner, one)
+        _require_something_to_grade(assignment, store, person)
+        roster.enrol(store, worksheet)
+        if not any(one.attempts for one in store.people.values()):
+            synchronise(store, assignment)
+            return Adjusted(assignment, made, None, record.notices)
+        if person and _needs_running(person, assignment, store):
+            return Adjusted(assignment, made, grade_into(store, None, options).published)
+        return Adjusted(assignment, made, publish_class(store, assignment, worksheet))
 
 
 def look_up(course: Course, name: str, student: str | None) -> tuple[Assignment, Store, Grade | None]:
     """The facts, and where one student stands today. Nothing is published."""
-    assignment, store = open_graded(course, name, may_be_new=True)
-    person = _find_person(course, name, store, student) if student else None
-    grades = {grade.person.id: grade for grade in synchronise(course, assignment, store)}
-    return assignment, store, grades.get(person.id, Grade(person, "missing")) if person else None
+    with working_on(course) as record:
+        store = open_store(record, name)
+        assignment = last_edition(store, may_be_new=True)
+        person = person_called(student, store, choose_worksheet(store)) if student else None
+        grades = {grade.person.id: grade for grade in synchronise(store, assignment)}
+        return assignment, store, grades.get(person.id, Grade(person, "missing")) if person else None
 
 
 def _needs_running(person: Person, assignment: Assignment, store: Store) -> bool:
     results = store.results(person, assignment)
     attempt = counting_attempt(person, results)
     return attempt is not None and results(attempt) is None
-
-
-def _find_person(course: Course, name: str, store: Store, wanted: str) -> Person:
-    """By id or by name. Someone who has handed in nothing is looked for on the worksheet and in the gradebook."""
-    if person := store.people.get(safe_id(wanted)):
-        return person
-    with open_book(course, name) as book:
-        everyone = {student: Person(student, full_name=shown) for student, shown in book.names.items()} | store.people
-    if given := roster.choose_worksheet(store.folder, None, Columns()):
-        matching = match(given.parsed(name), [one for one in store.people.values() if one.attempts])
-        everyone = {row.id: Person(row.id, full_name=row.name) for row in matching.missing} | everyone
-        for team, members in matching.rows.items():
-            if team not in matching.names and any(
-                wanted == row.id or _words(row.name) == _words(wanted) for row in members
-            ):
-                raise AutograderError(f"{wanted} is graded with {store.people[safe_id(team)].label}. Adjust that team.")
-    found = [one for one in everyone.values() if one.student == wanted] or [
-        one for one in everyone.values() if folded(wanted) and _words(one.shown_name) == _words(wanted)
-    ]
-    if len(found) == 1:
-        return found[0]
-    labels = [one.label for one in found] or difflib.get_close_matches(
-        wanted, [one.label for one in everyone.values()], 3, 0.4
-    )
-    hint = f" Use the id of one of these: {', '.join(labels)}." if labels else " Use an id from grades.csv."
-    raise AutograderError(f"There is no single student called {wanted!r}.{hint}")
-
-
-def _words(name: str) -> set[str]:
-    return set(words_of(name))
 
 
 def _wanted(
@@ -137,6 +113,8 @@ def _wanted(
             raise AutograderError(f"{excusal.subject} is excused for everyone. To undo that, name no student.")
     if request.late_penalty is not None:
         wanted.append((None, one("late_penalty", request.late_penalty)))
+    if request.due is not None:
+        wanted.append((None, one("due", _due_date(request.due))))
     if request.extend is not None:
         wanted.append((person, one("extend", request.extend)))
     if person and request.attempt is not None:
@@ -152,11 +130,24 @@ def _wanted(
     return wanted
 
 
+def _due_date(text: str) -> float:
+    """As a POSIX time. With no zone, it is in this machine's."""
+    moment = read_moment(text)
+    if moment is None or not 2000 <= moment.year < 3000:
+        raise AutograderError(
+            f'--due cannot read {text!r}. Write a date, a time and a zone, as in "2027-01-02 23:59 -0500" or '
+            '"2027-01-02 23:59 America/New_York".'
+        )
+    return moment.timestamp()
+
+
 def _check(request: Request, person: Person | None) -> None:
     if person is None and (request.attempt is not None or request.extend is not None):
         raise AutograderError("--attempt and --extend are for one student. Name them: autograder adjust STUDENT ...")
-    if person and request.late_penalty is not None:
-        raise AutograderError("--late-penalty is for the whole class, so name no student. For one, use --extend.")
+    if person and (request.late_penalty is not None or request.due is not None):
+        raise AutograderError(
+            "--late-penalty and --due are for the whole class, so name no student. For one, use --extend."
+        )
     if person and request.attempt is not None and not 1 <= request.attempt <= len(person.attempts):
         raise AutograderError(
             f"{person.label} has {len(person.attempts)} attempt(s), so there is no attempt {request.attempt}."
@@ -177,7 +168,7 @@ def _attempts_to_date(
     found = []
     for one in [person] if person else store.people.values():
         attempt = counting_attempt(one, store.results(one, assignment))
-        if attempt and (person or request.undo or lateness_of(one, attempt, store.shared, None).seconds is None):
+        if attempt and (person or request.undo or lateness_of(one, attempt, store.shared).seconds is None):
             found.append((one, request.attempt or attempt.number))
     return found
 

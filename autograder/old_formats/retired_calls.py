@@ -2,7 +2,7 @@
 
 import ast
 
-import nbformat
+lazy import nbformat
 
 from autograder import files, pycode
 from autograder.course import Course

@@ -1,0 +1,1 @@
+"""The steps of each command. The terminal and the desk both call these, and nothing here prints."""

@@ -1,0 +1,1 @@
+"""Alembic's steps from one format of the record to the next."""
