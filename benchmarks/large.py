@@ -8,32 +8,39 @@ from itertools import cycle
 from pathlib import Path
 
 from autograder.course import HOMEWORK, Course
-from autograder.grade_class import open_graded
-from autograder.model.facts import Person
+from autograder.grades.attempts import in_order_handed_in
+from autograder.model.facts import Person, Sighting
 from autograder.store import autograded
+from autograder.store.facts import Store
+from autograder.store.record import Record
 from benchmarks.copies import SOLUTIONS
 from benchmarks.measure import run_command
 
 
 def enlarge(course: Path, students: int, seed: int) -> None:
     """Add students to a graded course until it has so many, and publish them."""
-    assignment, store = open_graded(Course(course), HOMEWORK)
+    store = Store(Record(Course(course)), HOMEWORK)
+    assignment = store.edition()
+    assert assignment
     chance, originals = random.Random(seed), store.in_order()
     for number, original in zip(range(len(originals), students), cycle(originals), strict=False):
-        attempt = original.attempts[-1]
+        attempt = in_order_handed_in(original)[-1]
         result = store.results(original, assignment)(attempt)
         assert result
-        notebook = json.loads(store.notebook_path(original, attempt, HOMEWORK).read_bytes())
+        notebook = json.loads(store.record.kept(result.notebooks[HOMEWORK]))
         for cell in notebook["cells"]:
             question = cell["metadata"].get("nbgrader", {}).get("grade_id", "").removesuffix("_answer")
             if question in SOLUTIONS[0] and autograded.is_own(cell):
                 cell["source"] = _unlike_any_other(chance.choice(SOLUTIONS)[question], chance)
         hashes = autograded.answer_hashes(HOMEWORK, notebook["cells"])
         questions = {name: replace(one, answer=hashes[name]) for name, one in result.questions.items()}
-        person = Person(str(101 + number), f"Student {number}", original.lms, attempts=original.attempts)
-        store.save(person)
-        copied = replace(result, questions=questions, notebooks={})
-        store.save_result(person, attempt, copied, {HOMEWORK: json.dumps(notebook).encode()})
+        person = Person(str(101 + number), f"Student {number}", original.lms, seen=original.seen)
+        for one in original.attempts:
+            store.add(person, one)
+            store.add(person, Sighting(one.number, one.arrived))
+        kept = store.record.keep(json.dumps(notebook).encode())
+        store.add_result(person, attempt, replace(result, questions=questions, notebooks={HOMEWORK: kept}))
+    store.commit()
     run_command("autograder", "export", cwd=course)
 
 

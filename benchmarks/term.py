@@ -3,14 +3,13 @@
 import time
 from pathlib import Path
 
+from autograder.commands.grades import synchronise
+from autograder.commands.opening import last_edition, open_store, working_on
 from autograder.course import HOMEWORK, Course
-from autograder.grade_class import open_graded
 from autograder.intake.layouts import collect
 from autograder.lms.matching import Matching
-from autograder.similar.survey import look_alikes
-from autograder.store.attempts import receive
-from autograder.store.mirror import synchronise
-from autograder.store.opening import open_store
+from autograder.similar.survey import cache_of, look_alikes
+from autograder.store.attempts import keep_files, receive
 from benchmarks import desk
 from benchmarks.grading import simulated_download
 from benchmarks.large import enlarge
@@ -25,9 +24,11 @@ def run(scratch: Path, students: int, seed: int) -> None:
     run_command("autograder", "release", cwd=course)
     for earlier in (1, 2):  # kept, as attempts that a later one has replaced
         download, _ = simulated_download(course, _SMALL, seed + earlier)
-        store = open_store(Course(course), HOMEWORK)
-        for submission in collect(download, Course(course))[0]:
-            receive(store, submission, download.name)
+        with working_on(Course(course)) as record:
+            store = open_store(record, HOMEWORK)
+            for submission in collect(download, record.course)[0]:
+                receive(store, submission, keep_files(store, submission.entries), download.name)
+            store.commit()
     run_command("autograder", "grade", simulated_download(course, _SMALL, seed)[0], cwd=course)
     small = _measure(course, exercise=1) | desk.measure(course)
     enlarge(course, students, seed)
@@ -51,9 +52,10 @@ def _measure(course: Path, exercise: int) -> dict[str, float]:
 
 
 def _look_alikes(course: Course) -> float:
-    assignment, store = open_graded(course, HOMEWORK)
-    grades = synchronise(course, assignment, store)
-    (store.folder / "similar.json").unlink()
+    with working_on(course) as record:
+        store = open_store(record, HOMEWORK)
+        grades = synchronise(store, assignment := last_edition(store))
+    cache_of(store).unlink()
     start = time.perf_counter()
     look_alikes(store, assignment, grades, Matching())
     return time.perf_counter() - start

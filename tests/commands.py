@@ -12,7 +12,7 @@ _PROCESSES = multiprocessing.get_context("forkserver" if sys.platform == "linux"
 _PROCESSES.set_forkserver_preload(
     [
         "autograder",
-        "autograder.adjust",
+        "autograder.commands.adjust",
         "autograder.cli",
         "autograder.plugin",
         "autograder.release.prepare",

@@ -41,14 +41,14 @@ def lasting_fork_servers(tmp_path_factory):
 @pytest.fixture(scope="session")
 def released_homework(tmp_path_factory):
     """A course in which Homework 5 has been released. Copy it before changing it."""
-    from autograder import grade_class
+    from autograder.commands.release import release
     from autograder.course import add_homework
 
     own = tmp_path_factory.getbasetemp()
     shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own  # the workers release it once between them
     with FileLock(shared / "homework.lock"):
         if not (shared / "homework/results").exists():
-            grade_class.release(add_homework(shared / "homework"), "homework5")
+            release(add_homework(shared / "homework"), "homework5")
     return shared / "homework"
 
 
@@ -56,13 +56,13 @@ def released_homework(tmp_path_factory):
 def released_quiz(tmp_path_factory):
     from support import QUIZ, write_files
 
-    from autograder import grade_class
+    from autograder.commands.release import release
     from autograder.course import Course
 
     root = write_files(
         tmp_path_factory.mktemp("quiz"), {"source/quiz/quiz.ipynb": QUIZ, "source/quiz/table.csv": "a\n1\n"}
     )
-    grade_class.release(Course(root), "quiz")
+    release(Course(root), "quiz")
     return root
 
 

@@ -17,15 +17,19 @@ import nbformat
 import pytest
 from commands import stock
 
-from autograder import grade_class
-from autograder.adjust import Request, adjust
+from autograder.commands import export as exporting
+from autograder.commands import grade as grading
+from autograder.commands.adjust import Request, adjust
+from autograder.commands.options import Options
 from autograder.course import Course
 from autograder.gradescope import write_zip
 from autograder.lms.sheet import Columns, as_csv
 from autograder.sandbox.processes import can_fork
 from autograder.sandbox.runner import Runner
 from autograder.sandbox.steps import Outcome, Setback
+from autograder.store.facts import Store
 from autograder.store.gradebook import Book
+from autograder.store.record import Record
 
 
 def can_confine():
@@ -102,22 +106,27 @@ class Graded:
 def grade(root, source=None, name=None, **options):
     course = Course(root)
     name = course.pick_assignment(name)
-    run = grade_class.grade_class(course, name, source, grade_class.Options(**{"confinement": CONFINEMENT} | options))
+    run = grading.grade(course, name, source, Options(**{"confinement": CONFINEMENT} | options))
     graded = Graded(root, name)
     graded.run = run
     return graded
 
 
-def export(root, worksheet=None):
-    published = grade_class.export(Course(root), "quiz", worksheet, Columns())
-    graded = Graded(root, "quiz")
+def export(root, worksheet=None, name="quiz"):
+    published = exporting.export(Course(root), name, worksheet, Columns())
+    graded = Graded(root, name)
     graded.problems = published.problems
     return graded
 
 
-def adjusted(root, student=None, **request):
-    done = adjust(Course(root), "quiz", Request(student, **request), grade_class.Options(confinement=CONFINEMENT))
-    return done.published and Graded(root, "quiz")
+def adjusted(root, student=None, name="quiz", **request):
+    done = adjust(Course(root), name, Request(student, **request), Options(confinement=CONFINEMENT))
+    return done.published and Graded(root, name)
+
+
+def stored(root, name="quiz"):
+    """An assignment's facts, as the record has them."""
+    return Store(Record(Course(root)), name)
 
 
 def download(path, work):
@@ -179,9 +188,20 @@ def killed_at(moment):
         return call
 
     with pytest.MonkeyPatch.context() as patch, suppress(Killed):
-        for owner, name in [(Path, "replace"), (Path, "rename"), (shutil, "move"), (Book, "flush")]:
+        for owner, name in [
+            (Path, "replace"),
+            (Path, "rename"),
+            (shutil, "move"),
+            (Book, "flush"),
+            (Record, "writing"),
+        ]:
             patch.setattr(owner, name, mortal(getattr(owner, name)))
         yield stopped
+
+
+def upgraded(patch, version):
+    """As if any file of ours had changed."""
+    patch.setattr("autograder.files.own_code", lambda: version)
 
 
 def run_in_this_process(patch):

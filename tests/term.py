@@ -1,6 +1,6 @@
 """What the tests of a term's events share. The quiz is worth 2 + 3 + 4 automatic points and 1 written."""
 
-from support import grade, write_files
+from support import QUIZ, edited, grade, solution, write_files
 
 from autograder.course import Course
 
@@ -18,6 +18,11 @@ def in_gradebook(root, student):
 
 def hand_in(quiz, name, notebook, **options):
     return grade(quiz, write_files(quiz.parent / "late", {name: notebook}) / name, **options)
+
+
+def with_total(total):
+    """The quiz, with another right answer to its second question."""
+    return edited(QUIZ, total=solution("", f"total = {total}")["source"], t2=f"assert total == {total}")
 
 
 def worth(points):

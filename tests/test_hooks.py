@@ -29,7 +29,7 @@ def test_jsonschema_asks_for_the_parser_of_urls_by_that_name():
 
 def test_nbgraders_parts_load_without_its_server():
     code = "import sys; from autograder import hooks; hooks.skip_nbgraders_server(); import autograder.desk.server"
-    assert printed(f"{code}, autograder.adjust; print('nbgrader.server_extensions' in sys.modules)") == "False"
+    assert printed(f"{code}, autograder.commands.adjust; print('nbgrader.server_extensions' in sys.modules)") == "False"
 
 
 def test_nbgrader_can_import_our_steps_before_anything_else_of_ours():

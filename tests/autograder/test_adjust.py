@@ -33,6 +33,8 @@ def test_an_excused_question_leaves_both_sides(quiz, week, solved_quiz):
         ("102", {"attempt": 2}, "no attempt 2"),
         (None, {"extend": 1}, "for one student"),
         ("102", {"late_penalty": 5}, "for the whole class"),
+        (None, {"due": "01/02/2027 23:59"}, "--due cannot read"),
+        (None, {"due": "2027-01-02 23:59 Mars/Olympus"}, "--due cannot read"),
         (None, {"late_penalty": 500}, "from 0 to 100"),
         ("102", {"extend": float("nan")}, "from 0 to"),
         ("102", {"extend": 1, "excuse": ["t9"]}, "Choose from: t1, t2, t3, why"),

@@ -1,5 +1,7 @@
 """Resubmissions and late files: every attempt is kept, and the right one counts."""
 
+import zipfile
+
 import pytest
 from support import (
     QUIZ,
@@ -82,14 +84,48 @@ def test_a_late_file_from_a_missing_student(quiz, solved_quiz, tmp_path):
         assert (gradebook.find_student("103").first_name, gradebook.find_student("103").last_name) == ("Student", "103")
 
 
-def test_a_file_named_after_nobody_is_refused(quiz, week, solved_quiz):
-    with pytest.raises(AutograderError, match=r"nobody's id.*Student 102 \(102\)"):
-        hand_in(quiz, "Student 102.ipynb", solved_quiz)
+@pytest.mark.parametrize("name", ["102 (1)", "Student 102", "102_student", "quiz - 102", "Copy of 102", "102-Copy1"])
+def test_an_emailed_file_is_matched_to_the_roster(quiz, week, solved_quiz, name):
+    graded = hand_in(quiz, f"{name}.ipynb", solved_quiz)
+    assert {student: row["score"] for student, row in graded.rows.items()} == {"101": "9", "102": "9", "103": ""}
+
+
+@pytest.mark.parametrize(
+    ("name", "told"),
+    [("Studnet 102", r"no single student's.*Student 102 \(102\)"), ("999", "no single"), ("quiz", "whose work it is")],
+)
+def test_a_file_named_after_nobody_is_refused(quiz, week, solved_quiz, name, told):
+    with pytest.raises(AutograderError, match=told):
+        hand_in(quiz, f"{name}.ipynb", solved_quiz)
     assert list(export(quiz).rows) == ["101", "102", "103"]
 
 
-def test_a_resubmission_that_lacks_work_is_pointed_out(quiz, week, blank_quiz):
-    assert "may be the blank notebook" in hand_in(quiz, "101.ipynb", blank_quiz)["101"]["note"]
+def test_with_no_roster_files_named_after_the_work_are_nobodys(quiz, solved_quiz, tmp_path):
+    names = ["ada", "quiz", "quiz (1)", "Untitled"]
+    graded = grade(quiz, write_files(tmp_path / "in", {f"{name}.ipynb": solved_quiz for name in names}))
+    assert list(graded.rows) == ["ada"] and len(graded.run.published.problems) == 3
+    assert list(hand_in(quiz, "ada (1).ipynb", edited(solved_quiz, root="")).rows) == ["ada"]
+
+
+def test_a_blank_notebook_after_a_good_one_waits(quiz, week, blank_quiz):
+    row = hand_in(quiz, "101.ipynb", blank_quiz)["101"]
+    assert row["score"] == "" and "may be the blank notebook" in row["note"]
+    assert [adjusted(quiz, "101", attempt=number)["101"]["score"] for number in (1, 2)] == ["9", "0"]
+
+
+@pytest.mark.parametrize("dated_by", ["worksheet", "zip"])
+def test_what_was_uploaded_last_counts_even_if_it_was_seen_before(quiz, solved_quiz, tmp_path, dated_by):
+    def uploaded(day, notebook):
+        folder, entry = tmp_path / str(day), zipfile.ZipInfo("Ada_1_assignsubmission_file/quiz.ipynb")
+        entry.date_time = (2027, 1, day if dated_by == "zip" else 1, 9, 0, 0)
+        sheet = "Identifier,Full name,Status,Grade,Maximum grade,Last modified (submission)\n"
+        sheet += f'Participant 1,Ada,{ON_TIME},,10,"Monday, {day} January 2027, 9:00 AM"'
+        write_files(folder, {"d.zip": zipped({entry: notebook}), "w.csv": sheet})
+        return grade(quiz, folder / "d.zip", worksheet=folder / "w.csv" if dated_by == "worksheet" else None)["1"]
+
+    first, second = solved_quiz, edited(solved_quiz, root="")
+    downloads = [(4, first), (5, second), (4, first), (6, first), (5, second), (3, edited(first, total=""))]
+    assert [uploaded(*one)["score"] for one in downloads] == ["9", "5", "5", "9", "9", "9"]
 
 
 def test_one_corrected_notebook_of_two_waits(tmp_path):

@@ -8,7 +8,7 @@ from recipes import blocks, cells_of, with_changes
 from support import after, edited, grade, notebook_of, position, write_files
 
 import classeval as ce
-from autograder import grade_class
+from autograder.commands.release import release
 from autograder.course import Course, add_homework
 from autograder.demo.right import WITH_PANDAS, WITH_SKLEARN
 from autograder.demo.students import filled_in, listed_slips, reference_answers
@@ -21,7 +21,7 @@ def homework_with(root, recipe):
 
 
 def released(root, name):
-    grade_class.release(Course(root), name)
+    release(Course(root), name)
     return json.loads((root / "release" / name / f"{name}.ipynb").read_bytes())
 
 

@@ -73,7 +73,7 @@ def test_grade_makes_a_missing_course(tmp_path, blank_homework):
         (
             ["export"],
             {"gradebook.db": "not a database", "autograded/ada/quiz/quiz.ipynb": ""},
-            "gradebook cannot be used",
+            "If gradebook.db is old",
         ),
         (["review", "--course", "elsewhere"], {}, "no course at elsewhere"),
         (["release"], {"source/other/other.ipynb": QUIZ}, "--assignment: other, quiz"),

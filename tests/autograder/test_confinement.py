@@ -41,7 +41,7 @@ def test_everything_private_is_denied(quiz, tmp_path, monkeypatch, landlock):
     before = book.read_bytes(), book.stat().st_mode, book.stat().st_mtime_ns
     bystander = subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=subprocess.PIPE)
     with bystander, socket.create_server(("127.0.0.1", 0)) as server:
-        paths = [quiz / "source/quiz/quiz.ipynb", quiz / ".autograder/quiz/assignment.json", book, home / "diary"]
+        paths = [quiz / "source/quiz/quiz.ipynb", quiz / ".autograder/record.db", book, home / "diary"]
         paths += [
             files.PACKAGE / "source/homework5/homework5.ipynb",
             files.PACKAGE / "demo/right.py",
@@ -133,7 +133,7 @@ def test_a_worker_inherits_no_solution_and_no_classmate(quiz):
     assert (printed(found), printed(listed)) == ("['autograder.hooks'] False", "['table.csv']")
 
 
-def test_random_numbers_differ_by_student_and_repeat(quiz):
+def test_random_numbers_follow_the_seed(quiz):
     steps = [[Step("import random; print(random.random())")]]
     with Runner(Course(quiz), "quiz", Limits(), "off") as runner:
         ada, ben, again = (printed(runner.run(steps, {}, student)[0][0]) for student in ("ada", "ben", "ada"))

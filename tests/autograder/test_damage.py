@@ -4,23 +4,13 @@ import itertools
 import shutil
 
 import pytest
-from support import Graded, adjusted, edited, export, grade, killed_at, mark, write_files
+from support import Graded, adjusted, edited, export, grade, killed_at, mark, stored, write_files
 from term import changes, hand_in, in_gradebook
 
+from autograder import files
 from autograder.errors import AutograderError
 
 pytestmark = pytest.mark.usefixtures("no_workers")
-
-
-STORED = [
-    "gradebook.db",
-    "autograded/101/quiz/quiz.ipynb",
-    ".autograder/quiz/people/101.json",
-    ".autograder/quiz/class.json",
-    ".autograder/quiz/assignment.json",
-    ".autograder/quiz/results/101/2/result.json",
-    ".autograder/quiz/results/101/2/quiz.ipynb",
-]
 
 
 @pytest.fixture
@@ -30,48 +20,71 @@ def marked(quiz, week, solved_quiz):
     return adjusted(quiz, excuse=["t1"])
 
 
-@pytest.mark.parametrize("name", STORED)
-def test_a_damaged_file_is_named_and_loses_nothing(quiz, week, marked, name):
-    content = (quiz / name).read_bytes()
-    (quiz / name).unlink() if name == "gradebook.db" else (quiz / name).write_bytes(content[: len(content) // 2])
+def halve(path):
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+
+
+def graded_notebook(quiz):
+    return stored(quiz).record.path_of(files.digest([(quiz / "autograded/101/quiz/quiz.ipynb").read_bytes()]))
+
+
+ACCIDENTS = {
+    "The gradebook was missing": lambda quiz: (quiz / "gradebook.db").unlink(),
+    "": lambda quiz: halve(quiz / "autograded/101/quiz/quiz.ipynb"),
+    "record.db was damaged": lambda quiz: halve(quiz / ".autograder/record.db"),
+    "record.db was missing": lambda quiz: (quiz / ".autograder/record.db").unlink(),
+    "is damaged. Nothing is lost": lambda quiz: halve(graded_notebook(quiz)),
+    "is missing. Nothing is lost": lambda quiz: shutil.rmtree(quiz / ".autograder"),
+}
+
+
+@pytest.mark.parametrize("words", ACCIDENTS)
+def test_damage_is_named_and_loses_nothing(quiz, week, marked, words):
+    ACCIDENTS[words](quiz)
     try:
         told = " ".join(export(quiz).problems)
     except AutograderError as error:
         told = str(error)
-    assert Graded(quiz, "quiz").rows == marked.rows
-    assert name.startswith("autograded") or name.removesuffix(".db") in told
+    assert Graded(quiz, "quiz").rows == marked.rows and words in told
     graded = week()
     assert (graded.rows, changes(graded), in_gradebook(quiz, "101")) == (marked.rows, changes(marked), 9.5)
     assert "Say more." in graded.table("worksheet.csv")[0]["Feedback comments"]
 
 
-def test_the_gradebook_and_the_submitted_folder_can_stand_in_for_the_whole_store(quiz, week, marked):
-    shutil.rmtree(quiz / ".autograder")
-    assert week().rows == marked.rows
+def test_yesterdays_folder_copied_over_todays_loses_nothing(quiz, week, tmp_path):
+    shutil.copytree(quiz / ".autograder", tmp_path / "yesterday")
+    excused = adjusted(quiz, "102", excuse=["t3"])
+    shutil.copytree(tmp_path / "yesterday", quiz / ".autograder", dirs_exist_ok=True)
+    graded = export(quiz)
+    assert graded.rows == excused.rows and "older than its newest snapshot" in graded.problems[-1]
+
+
+def test_an_older_record_with_no_snapshot_is_told_and_takes_the_gradebooks_marks(quiz, week, tmp_path):
+    shutil.copytree(quiz / ".autograder", tmp_path / "yesterday")
+    mark(quiz, "101", "why", 1)
+    export(quiz)
+    shutil.copytree(tmp_path / "yesterday", quiz / ".autograder", dirs_exist_ok=True)
+    shutil.rmtree(quiz / "snapshots")
+    graded = export(quiz)
+    assert graded["101"]["score"] == "10" and "The gradebook is newer" in graded.problems[-1]
 
 
 def test_results_that_hold_lost_marks_are_not_overwritten(quiz, week, marked):
-    (quiz / "gradebook.db").unlink()
-    (quiz / ".autograder/quiz/people/101.json").write_text('{"student": 7}')
-    with pytest.raises(AutograderError, match=r"101.json is damaged, and the gradebook has no good copy"):
+    shutil.rmtree(quiz / "snapshots")
+    halve(quiz / ".autograder/record.db")
+    with pytest.raises(AutograderError, match=r"record.db is damaged, and .* has no good copy"):
         week()
-    (quiz / ".autograder/quiz/people/101.json").unlink()
-    with pytest.raises(AutograderError, match=r"The marks of 1 student\(s\), such as 101, are gone"):
+    (quiz / ".autograder/record.db").unlink()
+    with pytest.raises(AutograderError, match="has grades that the course's record knows nothing of"):
         week()
     assert Graded(quiz, "quiz").rows == marked.rows
     (quiz / "results/quiz").rename(quiz / "results/before")
-    assert week()["102"]["score"] == marked["102"]["score"]
-
-
-def test_a_file_that_is_valid_json_and_not_ours_is_damage_too(quiz, marked):
-    write_files(quiz, {".autograder/quiz/class.json": "{}"})
-    graded = export(quiz)
-    assert graded.rows == marked.rows and "class.json is damaged. It has been restored" in graded.problems[-1]
+    assert week()["102"]["score"] == "5"
 
 
 def test_a_newer_format_is_refused(quiz, week):
-    path = quiz / ".autograder/quiz/people/101.json"
-    path.write_text(path.read_text().replace('"format": 2', '"format": 3'))
+    with stored(quiz).record.writing() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '99'")
     with pytest.raises(AutograderError, match="newer classeval"):
         export(quiz)
 

@@ -1,17 +1,17 @@
 """What the desk saves, and how that fares beside the other commands. tests/browser has the pages."""
 
 import json
-import shutil
+import pkgutil
 import uuid
 from contextlib import closing
 
 import pytest
 from support import QUIZ, after, code, edited, export, grade, mark, markdown, tagged, write_files
 
-from autograder import grade_class
+from autograder.commands.release import release
 from autograder.course import Course
 from autograder.desk import answer as answer_screen
-from autograder.desk import saving, student
+from autograder.desk import rubrics, saving, student
 from autograder.desk.likeness import in_like_order
 from autograder.desk.links import Marker
 from autograder.desk.queues import HELD, Answer
@@ -55,7 +55,7 @@ def marking(desk, *students, question=WHY, **given):
     if "items" in given:
         given["items"] = [desk.book.rubric(question).items[position].id for position in given["items"]]
     answers = [saving.seen(desk, Answer(question, one)) for one in students]
-    return saving.Marking(id=uuid.uuid4().hex, answers=answers, **given)
+    return saving.Marking(id=uuid.uuid4().hex, answers=answers, rubric=desk.book.rubric(question).version, **given)
 
 
 def give(desk, *students, **given):
@@ -68,7 +68,10 @@ def rewrite(desk, *points, **options):
     old = [vars(item) for item in rubric.items] + [{"id": "new", "text": "rude", "told": "its tone"}]
     items = [item | {"points": worth} for item, worth in zip(old, points, strict=False)]
     asked = {"question": WHY, "version": rubric.version, "items": items} | options
-    saving.save_rubric(desk, saving.Rewriting(**asked))
+    moves = rubrics.save_rubric(desk, rubrics.Rewriting(**asked))
+    if moves and "agreed" not in options:
+        assert rubrics.save_rubric(desk, rubrics.Rewriting(**asked, agreed=moves)) == []
+    return [(move["name"], move["before"], move["after"]) for move in moves]
 
 
 def in_gradebook(desk, name, grade_id="why"):
@@ -107,9 +110,16 @@ def test_a_change_of_rubric_applies_to_everyone_marked_by_it(desk):
     give(desk, "ada", items=[0])
     give(desk, "ben", items=[0, 1])
     give(desk, "cy", score="0.5")
-    rewrite(desk, "0,75", "0.25", "-0.5")
-    give(desk, "di", items=[0, 2])
+    assert rewrite(desk, "0,75", "0.25", agreed=[]) == [("ada", "0.5", "0.75")]
+    assert in_gradebook(desk, "ada") == 0.5
+    rewrite(desk, "0,75", "0.25")
     assert in_gradebook(desk, "ada") == 0.75
+    moves = rewrite(desk, "0,75", "0.25", "-0.5")
+    assert sorted(moves) == [("ada", "0.75", "to mark again"), ("ben", "1", "to mark again")]
+    assert published(desk) == {"cy": "0.5"} and "Missed" not in export(desk.course.root).page("ben")
+    assert "Item 3 was added" in desk.queues.reason(Answer(WHY, "ada"))
+    for name, items in {"ada": [0], "ben": [0, 1], "di": [0, 2]}.items():
+        give(desk, name, items=items)
     assert published(desk) == {"ada": "0.75", "ben": "1", "cy": "0.5", "di": "0.25"}
     assert [one.student for one in desk.queues.of_question(WHY, "new")] == ["di"]
     assert "Deducted:</span> its tone" in export(desk.course.root).page("di")
@@ -121,6 +131,14 @@ def test_a_change_of_rubric_applies_to_everyone_marked_by_it(desk):
         rewrite(desk, "0", "0", "-0.5")
     with pytest.raises(saving.Refused, match="Someone else"):
         rewrite(desk, "1", "1", "1", version=0)
+
+
+def test_a_mark_by_another_version_of_the_rubric_is_refused(desk):
+    in_the_other_tab = marking(desk, "ada", items=[0])
+    rewrite(desk, "0.75", "0.25")
+    with pytest.raises(saving.NewRubric):
+        saving.save(desk, ANN, in_the_other_tab)
+    assert published(desk) == {}
 
 
 def test_marks_wait_for_new_points_until_the_rubric_is_weighted_for_them(desk):
@@ -185,9 +203,9 @@ def test_held_questions_are_settled_by_reason_and_an_override_is_told(desk):
     assert "changed the automatic score: “Adding up” from 0 to 2" in graded["di"]["note"]
 
 
-@pytest.mark.parametrize("step", ["Batch", "synchronise", "publish", "save_copies"])
+@pytest.mark.parametrize("step", ["grade.Batch", "export.synchronise", "export.publish"])
 def test_a_mark_given_at_any_step_of_grade_is_kept(desk, inbox, solved_quiz, monkeypatch, step):
-    real = getattr(grade_class, step)
+    real = pkgutil.resolve_name(f"autograder.commands.{step}")
     give(desk, "ada", score="0")  # a score to publish, so that every step runs
 
     def marked_first(*arguments):
@@ -198,25 +216,22 @@ def test_a_mark_given_at_any_step_of_grade_is_kept(desk, inbox, solved_quiz, mon
     write_files(inbox, {"ada.ipynb": edited(solved_quiz, why=SAID["ada"], double="")})
     write_files(inbox, {"ben.ipynb": edited(solved_quiz, why="A new answer.")})
     with monkeypatch.context() as patch:
-        patch.setattr(grade_class, step, marked_first)
+        patch.setattr(f"autograder.commands.{step}", marked_first)
         grade(desk.course.root, inbox)
     assert published(desk) == {"ada": "0.75"}
     assert "Earlier mark" in export(desk.course.root)["ben"]["note"]
 
 
-def test_either_copy_restores_the_marks_and_the_rubric(desk):
+def test_a_lost_gradebook_loses_no_mark_and_no_rubric(desk):
     give(desk, "ada", items=[0])
     rewrite(desk, "0.75", "0.25")
-    (desk.book.store.shared_path).unlink()
-    shutil.rmtree(desk.book.store.folder / "people")
-    assert published(desk) == {"ada": "0.75"}
     (desk.course.root / "gradebook.db").unlink()
     assert published(desk) == {"ada": "0.75"}
 
 
 def test_a_save_that_fails_leaves_no_trace(desk, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("autograder.store.gradebook.Book.flush", lambda _: 1 / 0)
+        patch.setattr("autograder.store.record.Record.writing", lambda _: 1 / 0)
         give(desk, "ada", items=[0])
     assert desk.queues.state(Answer(WHY, "ada")).pending
     give(desk, "ben", score="1")
@@ -249,7 +264,7 @@ def test_code_plots_and_tasks_can_be_marked_and_repairs_are_shown(quiz, tmp_path
         tagged(markdown(task), "tidy", task=True, locked=True, points=3),
     )
     write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, why=more)})
-    grade_class.release(Course(quiz), "quiz")
+    release(Course(quiz), "quiz")
     blank = json.loads((quiz / "release/quiz/quiz.ipynb").read_bytes())
     saved = [{"output_type": "display_data", "data": {"image/png": "AAAA"}}]
     drawn = {"source": "import absent\nabsent.draw()", "outputs": saved}

@@ -9,14 +9,13 @@ from pathlib import PurePosixPath
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import as_bytes, code, edited, grade, markdown, stripped, write_files
+from support import as_bytes, code, edited, grade, markdown, stored, stripped, write_files
 
 from autograder.model.submission import Entry
 from autograder.model.verdict import Verdict
 from autograder.repair.choose import repair
 from autograder.sandbox.steps import Outcome
 from autograder.store import autograded
-from autograder.store.folder import load_assignment
 
 
 def harmless_edit(notebook, chance):
@@ -86,7 +85,7 @@ def places(node):
 
 @pytest.fixture(scope="module")
 def assignment(released_quiz):
-    return load_assignment(released_quiz / ".autograder" / "quiz")
+    return stored(released_quiz).edition()
 
 
 @settings(max_examples=400)

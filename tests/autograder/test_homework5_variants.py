@@ -7,7 +7,7 @@ import pytest
 from drawn import handout, named, typed, values_of, waiting
 from support import grade, write_files
 
-from autograder import grade_class
+from autograder.commands.release import release
 from autograder.course import Course, add_homework
 from autograder.demo.right import WITH_PANDAS
 from autograder.demo.students import filled_in, listed_slips, reference_answers
@@ -15,12 +15,12 @@ from autograder.desk import answer as answer_screen
 from autograder.desk.links import Marker
 from autograder.desk.queues import Answer
 from autograder.desk.state import Desk
-from autograder.grade_class import Wanted
 from autograder.model.assignment import Assignment
 from autograder.model.pool import Pool
 from autograder.publish import markup
 from autograder.release.masters import draft_master
 from autograder.release.reference import ReferenceRun
+from autograder.release.variants import Wanted
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
 
@@ -31,7 +31,7 @@ REFERENCE = reference_answers()
 def graded(tmp_path_factory):
     """Homework 5 in two variants."""
     course = add_homework(tmp_path_factory.mktemp("variants") / "course")
-    assignment = grade_class.release(course, "homework5", Wanted(2, seed=5))
+    assignment = release(course, "homework5", Wanted(2, seed=5))
     numbers = {"q3c": "chosen_threshold spam_caught", "q4a": "in_sample_auc", "q4b": "fold_aucs"}
     slip = listed_slips()["q4c"][2].applied_to(REFERENCE["q4c"])
     answers = {

@@ -5,9 +5,10 @@ import shutil
 
 import pytest
 from commands import stock
-from support import code, edited, grade, notebook_of, solution, tagged, write_files
+from support import code, edited, grade, notebook_of, solution, stored, tagged, write_files
 
-from autograder import files, grade_class
+from autograder import files
+from autograder.commands.release import release
 from autograder.course import Course
 from autograder.errors import AutograderError
 
@@ -21,7 +22,7 @@ def released(root, given, answer, test="hidden.report('x')"):
         tagged(code(f"### BEGIN HIDDEN TESTS\n{test}\n### END HIDDEN TESTS"), "q", grade=True, locked=True, points=5),
     ]
     write_files(root, {"source/quiz/quiz.ipynb": notebook_of(cells)})
-    grade_class.release(Course(root), "quiz")
+    release(Course(root), "quiz")
     return json.loads((root / "release/quiz/quiz.ipynb").read_bytes())
 
 
@@ -61,7 +62,9 @@ def test_a_key_that_rests_on_luck_is_refused(tmp_path, given, answer):
 
 
 @pytest.mark.parametrize("changed", ["data/spam.csv", "classeval/roc.py", "shared"])
-def test_the_key_is_made_again_when_data_or_code_changes(quiz, solved_quiz, tmp_path, monkeypatch, changed):
+def test_the_key_is_made_again_and_results_stand_when_our_data_or_code_changes(
+    quiz, solved_quiz, tmp_path, monkeypatch, changed
+):
     ours = files.classeval_files()
     paths = ours | {"shared": write_files(tmp_path, {"shared.csv": "1"}) / "shared.csv"}
     copy = tmp_path / "copy"
@@ -73,4 +76,5 @@ def test_the_key_is_made_again_when_data_or_code_changes(quiz, solved_quiz, tmp_
     inbox = write_files(tmp_path / "in", {"ada.ipynb": solved_quiz})
     assert [grade(quiz, inbox).run.graded for _ in range(2)] == [1, 0]
     copy.write_bytes(copy.read_bytes() + b"\n")
-    assert grade(quiz, inbox).run.graded == 1
+    made_with = stored(quiz).edition().versions
+    assert grade(quiz, inbox).run.graded == 0 and stored(quiz).edition().versions != made_with

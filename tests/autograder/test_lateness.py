@@ -94,3 +94,15 @@ def test_canvas_charges_for_lateness_itself(quiz, solved_quiz, tmp_path):
     grade(quiz, write_files(tmp_path, {"s.zip": zipped({"ada_LATE_4021_88_quiz.ipynb": solved_quiz})}) / "s.zip")
     row = adjusted(quiz, late_penalty=10)["4021"]
     assert row["score"] == "9" and "late" in row["note"]
+
+
+@pytest.mark.parametrize("due", ["2027-01-02 23:59 -0500", "2027-01-02 23:59 America/New_York", "2027-01-03T04:59Z"])
+def test_a_due_date_in_another_time_zone(quiz, solved_quiz, due):
+    for student, stamp in {"ada": "2027-01-03 04:58:00 UTC", "ben": "2027-01-03 05:01:00 UTC"}.items():
+        write_files(quiz / "submitted" / student / "quiz", {"quiz.ipynb": solved_quiz, "timestamp.txt": stamp})
+    adjusted(quiz, due=due, late_penalty=10)
+    assert [row["score"] for row in grade(quiz).rows.values()] == ["9", "8"]
+    with Course(quiz).gradebook() as gradebook:
+        assert str(gradebook.find_assignment("quiz").duedate) == "2027-01-03 04:59:00"
+        gradebook.update_or_create_assignment("quiz", duedate="2027-01-04 00:00:00 UTC")
+    assert [row["score"] for row in export(quiz).rows.values()] == ["9", "9"]

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from nbconvert import HTMLExporter
 from support import QUIZ, after, as_bytes, check, code, edited, grade, markdown, solution, write_files, zipped
 
-from autograder import grade_class
+from autograder.commands.release import release
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.model.pool import Pool
@@ -126,7 +126,7 @@ def test_the_finished_handout_is_checked_and_listed(quiz, released_homework):
     marking = (released_homework / "marking/homework5.py").read_bytes()
     write_files(quiz, {"marking/quiz.py": marking, "source/quiz/slips.txt": marking})
     with pytest.raises(AutograderError, match=r"marking file can be read in slips\.txt"):
-        grade_class.release(Course(quiz), "quiz")
+        release(Course(quiz), "quiz")
     assert (quiz / "results/quiz/handout.zip").read_bytes() == handout
 
 
@@ -138,7 +138,7 @@ def test_grading_an_unreleased_course_writes_no_handout_that_leaks(tmp_path, sol
 
 def test_a_model_answers_picture_reaches_only_the_marker(quiz, solved_quiz, tmp_path):
     write_files(quiz, {"source/quiz/quiz.ipynb": ILLUSTRATED})
-    assignment = grade_class.release(Course(quiz), "quiz")
+    assignment = release(Course(quiz), "quiz")
     assert ENCODED in assignment.questions["quiz/why"].model_answer
     with zipfile.ZipFile(quiz / "results/quiz/handout.zip") as handout:
         assert ENCODED not in handout.read("quiz.ipynb").decode()
@@ -168,7 +168,7 @@ def test_nbgraders_feedback_shows_no_hidden_test(quiz, solved_quiz, config, grad
         quiz, {"nbgrader_config.py": config, "source/quiz/quiz.ipynb": source, "submitted/ada/quiz/quiz.ipynb": wrong}
     )
     add_our_steps(quiz)
-    grade_class.release(Course(quiz), "quiz")
+    release(Course(quiz), "quiz")
     grade(quiz) if grader == "ours" else stock(quiz, "autograde", "quiz")
     stock(quiz, "generate_feedback", "quiz")
     page = (quiz / "feedback/ada/quiz/quiz.html").read_text("utf-8").partition("<body")[2]

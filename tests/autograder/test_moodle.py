@@ -7,7 +7,7 @@ import shutil
 import pytest
 from support import Graded, edited, grade, mark, write_files, zipped
 
-from autograder import grade_class
+from autograder.commands import export as exporting
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.lms.sheet import Columns, as_csv
@@ -58,7 +58,7 @@ def moodle_course(released_quiz, solved_quiz, tmp_path_factory):
 
 def export(course, tmp_path, text, **columns):
     course = shutil.copytree(course, tmp_path / "copy", dirs_exist_ok=True)
-    published = grade_class.export(
+    published = exporting.export(
         Course(course), "quiz", write_files(tmp_path, {"w.csv": text}) / "w.csv", Columns(**columns)
     )
     graded = Graded(course, "quiz")

@@ -8,7 +8,7 @@ import nbformat
 import pytest
 from support import check, code, edited, grade, markdown, notebook_of, solution, tagged, write_files
 
-from autograder import grade_class
+from autograder.commands import release as releasing
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.judge.rubric import Part
@@ -75,7 +75,7 @@ CLASS = {
 
 def release(root, notebook, more_slips=""):
     write_files(root, {"source/quiz/quiz.ipynb": notebook, "marking/quiz.py": SLIPS.replace("MORE", more_slips)})
-    grade_class.release(Course(root), "quiz")
+    releasing.release(Course(root), "quiz")
     return json.loads((root / "release/quiz/quiz.ipynb").read_bytes())
 
 
@@ -166,7 +166,7 @@ QUESTIONS = {"q": Question([Part("p", weight=3)], slips=[Edit("1e-8", "1e-11", s
 def small(tmp_path_factory):
     files = {"source/quiz/quiz.ipynb": P_VALUE, "source/quiz/size.txt": "7", "marking/quiz.py": SMALL}
     root = write_files(tmp_path_factory.mktemp("small"), files)
-    grade_class.release(Course(root), "quiz")
+    releasing.release(Course(root), "quiz")
     blank = json.loads((root / "release/quiz/quiz.ipynb").read_bytes())
     answers = {"right": "2.333, 7.1e-8", "one-sided": "7 / 3, 3.5e-8", "slip": "7 / 3, 7e-11", "rounded": "2.33, 0"}
     for student, values in answers.items():

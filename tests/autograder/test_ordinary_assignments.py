@@ -24,7 +24,7 @@ from support import (
     write_files,
 )
 
-from autograder import grade_class
+from autograder.commands.release import release
 from autograder.course import Course, add_homework
 from autograder.settings import add_our_steps
 
@@ -277,5 +277,5 @@ def test_read_only_files_are_replaced_where_the_system_refuses_to(quiz, solved_q
         path.chmod(0o444)
     monkeypatch.setattr(Path, "replace", as_on_windows(Path.replace))
     monkeypatch.setattr(Path, "unlink", as_on_windows(Path.unlink))
-    grade_class.release(Course(quiz), "quiz")
+    release(Course(quiz), "quiz")
     assert grade(quiz, force=True)["ada"]["score"] == "9"

@@ -9,7 +9,7 @@ import pytest
 from packaging.requirements import Requirement
 from support import QUIZ, after, code, edited, grade, mark, markdown, solution, tagged, write_files
 
-from autograder import grade_class
+from autograder.commands.release import release
 from autograder.course import Course
 from autograder.demo.students import reference_answers
 from autograder.errors import AutograderError
@@ -38,7 +38,7 @@ def test_a_faulty_source_is_refused_and_changes_nothing(quiz, files, told):
     released = (quiz / "release/quiz/quiz.ipynb").read_bytes()
     write_files(quiz / "source/quiz", files)
     with pytest.raises(AutograderError, match=told):
-        grade_class.release(Course(quiz), "quiz")
+        release(Course(quiz), "quiz")
     assert (quiz / "release/quiz/quiz.ipynb").read_bytes() == released
 
 
@@ -86,7 +86,7 @@ def test_a_question_in_the_first_guides_style_can_be_added_after_grading(quiz, s
     write_files(
         quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, why=seventh), "marking/quiz.py": "QUESTIONS = {}\n" + marking}
     )
-    grade_class.release(Course(quiz), "quiz")
+    release(Course(quiz), "quiz")
     blank = json.loads((quiz / "release/quiz/quiz.ipynb").read_bytes())
     bodies = {"right": "tp / (tp + fp)", "slip": "tp / (tp + fn)"}
     write_files(
@@ -97,7 +97,8 @@ def test_a_question_in_the_first_guides_style_can_be_added_after_grading(quiz, s
         },
     )
     graded = grade(quiz, inbox)
-    assert [graded[student]["score"] for student in ("old", "right", "slip")] == ["10", "5", "0"]
+    assert [graded[student]["score"] for student in ("old", "right", "slip")] == ["", "5", "0"]
+    assert "from an earlier edition" in graded["old"]["note"] and graded["old"]["why"] == "1"
     assert "That is sensitivity" in graded.page("slip")
     assert "judge.preprocessor.Judge" in (quiz / "nbgrader_config.py").read_text()
 
@@ -130,7 +131,7 @@ def test_a_faulty_judged_question_is_refused(quiz, answer, test, told):
     test = tagged(code(f"from classeval.checks import hidden, visible\n{test}"), "q", grade=True, locked=True, points=1)
     write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, why=after(answer | {"id": "a"}, test))})
     with pytest.raises(AutograderError, match=told):
-        grade_class.release(Course(quiz), "quiz")
+        release(Course(quiz), "quiz")
 
 
 def test_a_marked_question_cannot_vanish(quiz, solved_quiz, tmp_path):
@@ -170,7 +171,7 @@ def test_students_need_no_library_that_we_do_not_test_with():
 def test_a_source_that_only_spells_like_classeval_keeps_nbgraders_stubs(quiz):
     given = "import math\nprices = [3, 4, 5]\n\ndef is_fair(price):\n    return price.check()  # as in classeval.checks"
     write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, given=given)})
-    grade_class.release(Course(quiz), "quiz")
+    release(Course(quiz), "quiz")
     assert "raise NotImplementedError()" in (quiz / "release/quiz/quiz.ipynb").read_text("utf-8")
     with zipfile.ZipFile(quiz / "results/quiz/handout.zip") as handout:
         assert handout.namelist() == ["quiz.ipynb", "table.csv"]

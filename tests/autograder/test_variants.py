@@ -18,18 +18,18 @@ from support import (
     notebook_of,
     position,
     run_on_gradescope,
+    stored,
     stripped,
     unpacked_for_gradescope,
     write_files,
 )
 
-from autograder import grade_class
+from autograder.commands import release as releasing
 from autograder.course import Course
 from autograder.demo.students import filled_in
 from autograder.errors import AutograderError
-from autograder.grade_class import Wanted
 from autograder.lms.sheet import as_csv
-from autograder.store.folder import load_assignment
+from autograder.release.variants import Wanted
 
 SOURCE = "source/spread/spread.ipynb"
 MARKING = "marking/spread.py"
@@ -51,7 +51,7 @@ def spread(released_spread, tmp_path):
 
 
 def release(root, *options):
-    return grade_class.release(Course(root), "spread", Wanted(*options))
+    return releasing.release(Course(root), "spread", Wanted(*options))
 
 
 def change_source(root, old, new):
@@ -63,7 +63,7 @@ def change_source(root, old, new):
 @pytest.fixture(scope="module")
 def spread_class(released_spread, tmp_path_factory):
     root = shutil.copytree(released_spread, tmp_path_factory.mktemp("class") / "course")
-    assignment, blank = load_assignment(Course(root).state("spread")), handout(root, "spread")
+    assignment, blank = stored(root, "spread").edition(), handout(root, "spread")
     own = {number: named(assignment, number) | typed(assignment, number, q1="variance sd") for number in range(1, 7)}
     work = {str(number): filled_in(blank, answers) for number, answers in own.items()}
     shouted = f"my_id: str = ' {address_for(assignment, 3).upper()}'"
@@ -80,6 +80,7 @@ def spread_class(released_spread, tmp_path_factory):
     rows = [
         [f"Participant {n}", f"Student {n}", address_for(assignment, min(n, 5)).title(), "", "6"] for n in range(1, 7)
     ]
+    rows += [[f"Participant {n}", f"Student {n}", "", "", "6"] for n in range(7, 12)]
     sheet = as_csv([["Identifier", "Full name", "Email address", "Grade", "Maximum grade"], *rows])
     write_files(root.parent, {f"in/{who}.ipynb": notebook for who, notebook in work.items()} | {"sheet.csv": sheet})
     graded = grade(root, root.parent / "in", worksheet=root.parent / "sheet.csv")
@@ -100,7 +101,7 @@ def test_an_id_that_must_be_run_or_another_years_handout_waits(spread_class):
 
 def test_odd_ids_are_reported_and_cost_nothing(spread_class):
     shared, unlisted = (line for line in spread_class.run.published.problems if "my_id" in line)
-    assert shared.startswith("Student 3 (3); 7 have the same my_id") and unlisted.startswith(
+    assert shared.startswith("Student 3 (3); Student 7 (7) have the same my_id") and unlisted.startswith(
         "Student 6 (6) has the my_id"
     )
     assert "my_id" not in (spread_class.results / "students/6.html").read_text("utf-8")
@@ -140,14 +141,13 @@ def test_the_pool_is_remembered_and_cannot_change_after_grading(spread_class, tm
     for options in [(7,), (None, 1), (1,)]:
         with pytest.raises(AutograderError, match="has been graded, so its variants cannot change"):
             release(root, *options)
-    (root / ".autograder/spread/assignment.json").unlink()
     change_source(root, "np.sqrt(variance)", "variance**0.5")
     assert grade(root).rows["5"]["score"] == "4"
     assert release(root, 6).pool == spread_class.run.published.assignment.pool
 
 
 def test_a_new_seed_is_a_new_edition_and_one_variant_needs_no_id(spread):
-    old, new = load_assignment(Course(spread).state("spread")), release(spread, 1, 2028)
+    old, new = stored(spread, "spread").edition(), release(spread, 1, 2028)
     assert values_of(new, 1) not in [values_of(old, number) for number in range(1, 7)]
     assert "seed=2028" in json.dumps(handout(spread, "spread")) and "my_id" not in json.dumps(handout(spread, "spread"))
     assert values_of(release(spread, 1), 1)["variance"] == pytest.approx(92.4)
@@ -163,7 +163,7 @@ QUESTIONS["q1"] = Question(methods=[Method("np.sqrt(variance)", "np.sqrt(varianc
     assert sum(pool.draws) > 0
     setup = "".join(handout(spread, "spread")["cells"][position(handout(spread, "spread"), "setup")]["source"])
     for number in (1, 2, 3):
-        exec(setup, names := {"my_id": address_for(load_assignment(Course(spread).state("spread")), number)})
+        exec(setup, names := {"my_id": address_for(stored(spread, "spread").edition(), number)})
         assert (names["waits"][:2] % 2).tolist() == [0, 0]
 
 
@@ -188,4 +188,4 @@ def test_a_prompt_shows_the_expression_for_a_value_that_varies(spread):
 
 def test_a_source_that_draws_nothing_is_refused(quiz):
     with pytest.raises(AutograderError, match=r"no read-only cell with `variant = ce.variant\(\)`"):
-        grade_class.release(Course(quiz), "quiz", Wanted(3))
+        releasing.release(Course(quiz), "quiz", Wanted(3))

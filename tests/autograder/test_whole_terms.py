@@ -1,15 +1,19 @@
-"""Random terms of downloads, single files, marks, source edits, adjustments and kills, against a simple model."""
+"""Random terms of downloads, single files, marks, source edits, adjustments, upgrades, restores and kills.
+
+The scores must be those of a simple model, and none may move without a line in changes.csv.
+"""
 
 import math
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -19,7 +23,26 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
-from support import QUIZ, Graded, adjusted, download, edited, export, grade, killed_at, mark, statuses, write_files
+from support import (
+    QUIZ,
+    Graded,
+    adjusted,
+    download,
+    edited,
+    export,
+    grade,
+    killed_at,
+    mark,
+    statuses,
+    upgraded,
+    write_files,
+)
+from term import with_total
+
+from autograder.commands.forget import forget
+from autograder.commands.release import release
+from autograder.course import Course
+from autograder.errors import AutograderError
 
 EXAMPLES = int(os.environ.get("TERMS", "6"))  # set TERMS for a longer search
 STUDENTS = st.sampled_from(["1", "2"])
@@ -51,8 +74,10 @@ class Term(RuleBasedStateMachine):
         self.students = {"1": Student(), "2": Student()}
         self.right_total, self.written_points, self.penalty = 12, 1, 0
         self.gradings, self.last, self.changes = [], None, []
+        self.scores, self.upgrades = {}, pytest.MonkeyPatch()
 
     def teardown(self):
+        self.upgrades.undo()
         shutil.rmtree(self.folder)
 
     def play(self, command, kill):
@@ -90,14 +115,14 @@ class Term(RuleBasedStateMachine):
         sheet = statuses(self.folder / f"{number}.csv", dict.fromkeys(work, status))
         for student, one in work.items():
             self.students[student].days_late[one] = late
-        self.gradings.append(partial(grade, self.course, files, worksheet=sheet))
+        self.gradings.append(partial(grade, self.course, files, "quiz", worksheet=sheet))
         self.play(self.gradings[-1], kill)
 
     @rule(student=STUDENTS, work=WORK, kill=KILL)
     def single_file(self, student, work, kill):
         self.receive(student, work)
         folder = write_files(self.folder / str(len(self.gradings)), {f"{student}.ipynb": self.notebook(work)})
-        self.gradings.append(partial(grade, self.course, folder / f"{student}.ipynb"))
+        self.gradings.append(partial(grade, self.course, folder / f"{student}.ipynb", "quiz"))
         self.play(self.gradings[-1], kill)
 
     @rule(student=STUDENTS, share=st.sampled_from([0, 0.5, 1]), kill=KILL)
@@ -112,13 +137,53 @@ class Term(RuleBasedStateMachine):
             one.marks[answer] = score, self.written_points, one.counting
             self.play(partial(export, self.course), kill)
 
-    @rule(total=st.sampled_from([12, 13]), points=st.sampled_from([1, 2]), kill=KILL)
-    def source_edited(self, total, points, kill):
-        source = edited(QUIZ, t2=f"assert total == {total}")
+    @rule(total=st.sampled_from([12, 13]), points=st.sampled_from([1, 2]), is_released=st.booleans(), kill=KILL)
+    def source_edited(self, total, points, is_released, kill):
+        source = with_total(total)
         source["cells"][-1]["metadata"]["nbgrader"]["points"] = points
         write_files(self.course, {"source/quiz/quiz.ipynb": source})
+        if is_released:
+            release(Course(self.course), "quiz")
+        if (total, points) != (self.right_total, self.written_points):
+            with suppress(AutograderError):  # else the class has results for this edition already
+                export(self.course)
+                self.right_total, self.written_points = total, points
+            self.scores_are_the_models()
         self.right_total, self.written_points = total, points
-        self.play(partial(grade, self.course), kill)
+        self.play(partial(grade, self.course, name="quiz"), kill)
+
+    @rule(version=st.sampled_from("ab"))
+    def software_upgraded(self, version):
+        upgraded(self.upgrades, version)
+        assert grade(self.course, name="quiz").run.graded == 0
+
+    @rule()
+    def backed_up(self):
+        shutil.copytree(self.course / ".autograder", self.folder / "backup", dirs_exist_ok=True)
+
+    @precondition(lambda self: (self.folder / "backup").exists())
+    @rule(kill=KILL)
+    def backup_copied_back(self, kill):
+        shutil.copytree(self.folder / "backup", self.course / ".autograder", dirs_exist_ok=True)
+        self.play(partial(export, self.course), kill)
+
+    @rule(work=WORK.filter(bool), kill=KILL)
+    def another_assignment_with_the_same_ids(self, work, kill):
+        write_files(self.course, {"source/later/quiz.ipynb": QUIZ})
+        files = download(self.folder / "later.zip", dict.fromkeys("12", self.notebook(work)))
+        self.play(partial(grade, self.course, files, "later"), kill)
+        self.last = None
+
+    @rule(kill=KILL)
+    def a_third_student_comes_and_is_forgotten(self, kill):
+        files = download(self.folder / "third.zip", {3: self.solved})
+        grade(self.course, files, "quiz", worksheet=statuses(self.folder / "third.csv", dict.fromkeys("123", "")))
+        with killed_at(kill or 0) as stopped:
+            forget(Course(self.course), "3", "quiz", lambda *_: True)
+        if stopped:
+            with suppress(AutograderError):  # it may have been as good as done
+                forget(Course(self.course), "3", "quiz", lambda *_: True)
+        assert "3" not in export(self.course).rows
 
     @rule(student=STUDENTS, position=st.integers(0, 3), undo=st.booleans(), kill=KILL)
     def attempt_chosen(self, student, position, undo, kill):
@@ -175,7 +240,7 @@ class Term(RuleBasedStateMachine):
         graded = Graded(self.course, "quiz")
         changes = graded.table("changes.csv")
         assert changes[: len(self.changes)] == self.changes
-        self.changes = changes
+        news, self.changes = changes[len(self.changes) :], changes
         for student, one in self.students.items():
             row, expected = graded[student], self.expected(one)
             assert (row["score"] == "") == (expected is None), row
@@ -183,9 +248,14 @@ class Term(RuleBasedStateMachine):
                 assert math.isclose(float(row["score"]), expected, abs_tol=1e-3), row
                 assert 0 <= float(row["score"]) <= float(row["max_score"])
             assert [change["after"] for change in changes if change["student"] == student][-1:] in ([], [row["score"]])
+            told = [change for change in news if change["student"] == student and change["why"]]
+            assert told or self.scores.get(student, row["score"]) == row["score"]
+            self.scores[student] = row["score"]
 
 
 @pytest.mark.usefixtures("no_workers")
 def test_whole_terms(released_quiz, solved_quiz):
-    how = settings(max_examples=EXAMPLES, stateful_step_count=25, suppress_health_check=list(HealthCheck))
+    how = settings(
+        max_examples=EXAMPLES, stateful_step_count=25, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+    )
     run_state_machine_as_test(partial(Term, released_quiz, solved_quiz), settings=how)

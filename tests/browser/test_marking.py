@@ -96,8 +96,9 @@ def test_a_class_is_marked_and_published_from_the_keyboard(page, server):
     expect(page.locator("#work .name")).to_be_visible()
     press(page, "0", "Enter")
     expect_left(page, 2)
-    press(page, "u")
+    press(page, "Control+z")
     expect_left(page, 3)
+    expect(page.locator("#status")).to_have_text(re.compile(r"Undone\. .+ \(\d\), Why: not marked"))
     press(page, "f", "Enter")
     expect_left(page, 2)
     press(page, "2", "c", *"Say_more.", "Enter")
@@ -141,18 +142,69 @@ def test_two_markers_and_a_change_of_rubric(page, browser, server):
     press(bo, "f", "Enter")
     expect(bo.locator("#trouble")).to_contain_text(re.compile(r"Now: 0.5 of 1, given by .*Yours: 1 of 1", re.DOTALL))
     assert server.marks() == ["", "", "0.5"]
-    press(bo, "r")
+    press(bo, "Alt+r")
     expect_left(bo, 2)
     press(bo, "e")
     press(bo, *"-0,25", "Tab", *"rude")
     bo.locator("[name=points]").first.fill("0.25")
     bo.locator("[name=points]").nth(1).fill("0.75")
     press(bo, "Enter")
+    expect(bo.locator("#moves li")).to_have_text([re.compile(r"Answer \d: 1 → to mark again")])
+    assert server.marks() == ["", "", "1"]
+    press(bo, "Control+Enter")
     expect(bo.locator(".item")).to_have_count(3)
     press(bo, "2", "3", "Enter")
-    expect(bo.locator("main")).to_contain_text("Other markers have the last 1")
-    assert server.marks() == ["", "0.5", "1"]
+    expect_left(bo, 2)
+    assert server.marks() == ["", "", "0.5"]
     bo.close()
+
+    press(page, "1", "Enter")  # this page still shows the old rubric
+    expect(page.locator(".item")).to_have_count(3)
+    expect(page.locator("#trouble")).to_contain_text("The rubric has changed")
+    expect(page.locator("#total")).to_have_text("0.25 of 1")
+    assert server.marks() == ["", "", "0.5"]
+
+
+def test_a_cancelled_change_of_rubric_is_gone(page, server):
+    begin(page, server.own)
+    for cancel in (lambda: press(page, "Escape"), page.locator("#cancel").click):
+        page.locator("#edit").click()
+        expect(page.locator("[name=points]").first).to_have_value("0.5")
+        page.locator("[name=points]").first.fill("1")
+        cancel()
+    page.locator("#edit").click()
+    expect(page.locator("[name=points]").first).to_have_value("0.5")
+
+
+def test_no_typing_changes_a_mark(page, server):
+    begin(page, server.own)
+    marked = page.url
+    press(page, "1", "c", *"Kept", "Enter")
+    expect_left(page, 2)
+    for address in (page.url, marked):
+        for words in ["you must", "Half right", "ok", "fine", "1 of 2", "for sure", "r", "check", "no"]:
+            page.goto(address)
+            expect(page.locator("#work")).to_be_focused()
+            press(page, *words, "Enter")
+            page.evaluate("localStorage.clear()")
+    for words in ["f", "0", "s1"]:  # even real keys need Ctrl+Enter here
+        page.goto(marked)
+        press(page, *words, "Enter")
+        expect(page.locator("#standing")).to_have_text("Not saved: press Ctrl+Enter")
+    assert server.marks() == ["", "", "0.5"] and "Kept" in str(export(server.course).pages())
+    press(page, "Control+Enter")
+    expect(page.locator("#status")).to_have_text("✓ Saved")
+    assert server.marks() == ["", "", "1"]
+
+
+def test_a_draft_elsewhere_hides_no_news(page, server):
+    begin(page, server.own)
+    whose = page.inner_text("#whose")
+    press(page, "1", "ArrowRight")
+    expect(page.locator("#whose")).not_to_have_text(whose, use_inner_text=True)
+    press(page, "f", "Enter")
+    expect(page.locator("#status")).to_have_text("✓ Saved")
+    expect(page.locator("#elsewhere")).to_have_text("1 unsaved change(s) elsewhere")
 
 
 def test_each_tab_saves_what_it_shows(page, server):

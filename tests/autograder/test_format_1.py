@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from support import QUIZ, Graded, adjusted, edited, export, grade, killed_at, mark, write_files
 
-from autograder import grade_class
+from autograder.commands.release import release
 from autograder.course import Course
 from autograder.errors import AutograderError
 
@@ -51,7 +51,7 @@ def test_marks_are_carried_over_before_a_new_source_is_released(tmp_path):
     course = unpacked(tmp_path)
     mark(course, "106", "why", 1)
     write_files(course, {"source/quiz/quiz.ipynb": edited(QUIZ, why=worth_two)})
-    grade_class.release(Course(course), "quiz")
+    release(Course(course), "quiz")
     graded = grade(course)
     assert "now worth 2. Earlier mark: 1 of 1" in graded["106"]["note"]
     assert [(row["student"], row["before"]) for row in graded.table("changes.csv")] == [("101", "10"), ("102", "8.5")]
