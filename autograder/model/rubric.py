@@ -81,6 +81,11 @@ def without_items(text: str) -> str:
     return _LISTED.sub("", text)
 
 
+def for_students(text: str) -> str:
+    """The model answer without its list of items, or the notes to markers that follow that list."""
+    return _LISTED.split(text, maxsplit=1)[0].strip() or without_items(text)
+
+
 def with_values(text: str, values: dict[str, str]) -> str:
     """A text that quotes values which differ by variant, for one variant. Any other quote shows its expression."""
     return QUOTE.sub(lambda found: values.get(found[1].strip(), f"`{found[1].strip()}`"), text)

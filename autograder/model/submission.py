@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from autograder.files import digest
@@ -40,6 +41,7 @@ class Submission:
     notes: list[str] = field(default_factory=list)
 
 
+@cache  # a large class asks for each id dozens of times
 def safe_id(student: str) -> str:
     """The id for folders and the gradebook. Formgrader writes ids into its pages and links as they are."""
     safe = re.sub(r'[<>"/\\?#\x00-\x1f]|^\.', lambda found: f"~{ord(found[0]):02X}", student)

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from autograder.attachments import Attachments, data_urls
 from autograder.judge.brief import values_in_brief
 from autograder.model.assignment import Assignment, Json, Master, Slot
-from autograder.model.rubric import with_values, without_items
+from autograder.model.rubric import for_students, with_values
 from autograder.publish import markup
 from autograder.publish.pages import pages
 from autograder.sandbox.steps import Outcome
@@ -29,11 +29,9 @@ def _shown(master: Master, slot: Slot, outcome: Outcome, pictures: Attachments) 
     if slot.role == "test":
         return shown | {"results": values_in_brief(master.key.get(slot.grade_id, {}).get("reports", {}))}
     if slot.kind != "code":
-        text = (
-            without_items(markup.without_delimiters(slot.model_answer or slot.solved))
-            if slot.is_answer
-            else slot.released
-        )
+        text = slot.released
+        if slot.is_answer:
+            text = for_students(markup.without_delimiters(slot.model_answer or slot.solved))
         text = with_values(text, master.quotes.get(slot.grade_id, {}))
         return shown | {"source": markup.prose(text, pictures | slot.cell.get("attachments", {}), by_instructor=True)}
     return shown | {

@@ -1,6 +1,6 @@
 """What a worksheet says about people and their attempts, and the class list that comes of it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from sqlalchemy import select
 
@@ -39,10 +39,13 @@ def class_list(store: Store, worksheet: Worksheet | None) -> list[Enrolment]:
         work = graded_as.get(row, "" if row.id in own_work else row.id)  # that id may be a team's, or a stranger's
         lines.append(Enrolment(store.name, row.id, work, row.name, worksheet.lms, addresses))
     listed = {one.graded_as for one in lines}
+    earlier = defaultdict(list)
+    for one in filter(lambda one: one.addresses, store.enrolments):
+        earlier[one.graded_as].append(one)
     for person in people:
         if person.student not in listed:
-            earlier = [one for one in store.enrolments if one.graded_as == person.student and one.addresses]
-            lines += earlier or [Enrolment(store.name, person.student, person.student, person.shown_name, person.lms)]
+            own_line = Enrolment(store.name, person.student, person.student, person.shown_name, person.lms)
+            lines += earlier[person.student] or [own_line]
     return lines
 
 

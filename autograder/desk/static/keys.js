@@ -3,7 +3,7 @@
 
 const TEXT_FIELD = "textarea, input:not([type=checkbox])";
 const PAUSE_MS = 2000; // ends a run of keys
-const NOT_A_COMMAND = "That looks like typing, so the keys did nothing. Press Esc, then C for a comment.";
+const NOT_A_COMMAND = "Typing is ignored here. To comment: Esc, C.";
 
 // As in data-key: "f", "enter", "ctrl+z", "alt+a". With Alt, a Mac types another letter, so that goes by the key's place.
 function nameOf(event) {
