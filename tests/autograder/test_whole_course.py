@@ -123,7 +123,14 @@ def test_the_solutions_have_a_page_that_is_never_handed_out(quiz):
     assert not page.exists()
     release(Course(quiz), "quiz", solutions=True)
     assert "regressions creeping" in page.read_text() and "sqrt" in page.read_text() and "7919" not in page.read_text()
-    write_files(quiz, {"source/quiz/quiz.ipynb": json.dumps(QUIZ).replace("creeping back.", r"coming back.\n\n- **1 point:** any.\n\nBe kind.")})
+    write_files(
+        quiz,
+        {
+            "source/quiz/quiz.ipynb": json.dumps(QUIZ).replace(
+                "creeping back.", r"coming back.\n\n- **1 point:** any.\n\nBe kind."
+            )
+        },
+    )
     release(Course(quiz), "quiz")
     public = [name for name in files_that_hold(quiz, "regressions c") if name.startswith(("release", "results"))]
     assert public == ["results/quiz/solutions.html"] and "regressions coming" in page.read_text()
