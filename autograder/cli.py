@@ -31,6 +31,7 @@ lazy from autograder.demo.course import run_demo
 lazy from autograder.desk.server import serve
 lazy from autograder.gradescope import limits_of, write_zip
 lazy from autograder.lms.sheet import Columns
+lazy from autograder.log import show_the_log
 lazy from autograder.release.variants import Wanted
 lazy from autograder.sandbox import libraries, processes
 lazy from autograder.sandbox.processes import Launcher
@@ -56,6 +57,9 @@ GradeColumn = Annotated[
     str | None, typer.Option(metavar="HEADING", help="The worksheet's grade column, if it cannot be told.")
 ]
 CommentColumn = Annotated[str | None, typer.Option(metavar="HEADING", help="The worksheet's comment column, likewise.")]
+Verbose = Annotated[
+    bool, typer.Option("--verbose", help="Print the log too: what ran, and any fault inside the grader.")
+]
 Unconfined = Annotated[bool, typer.Option("--unconfined", help="Let student code read and change all that you can.")]
 
 
@@ -90,13 +94,16 @@ def init(
     old: Annotated[
         Path | None, typer.Option("--from", metavar="OLD", help="Start from this course, without its students.")
     ] = None,
+    assignment: Annotated[
+        str, typer.Option(metavar="NAME", help="homework5, or homework6, which shows every kind of answer.")
+    ] = "homework5",
 ) -> None:
-    """Make an nbgrader course that holds Homework 5, or add Homework 5 to one."""
+    """Make an nbgrader course that holds one of our assignments, or add it to a course."""
     if old:
         console.show_started_from(start_from(folder, old))
     else:
         with locked(folder):
-            console.show_init(add_homework(folder))
+            console.show_init(add_homework(folder, assignment), assignment)
 
 
 @app.command()
@@ -113,8 +120,11 @@ def release(
     solutions: Annotated[
         bool, typer.Option("--solutions", help="Also write solutions.html, to post after the deadline.")
     ] = False,
+    verbose: Verbose = False,
 ) -> None:
     """Check the source, then write the student notebook and the handout zip."""
+    if verbose:
+        show_the_log()
     with _working_on(course, assignment) as (opened, name):
         with progress_bar("Trying variants") as progress:
             released = releasing.release(opened, name, Wanted(variants, seed, progress), solutions=solutions)
@@ -139,8 +149,11 @@ def grade(
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Grade unchanged submissions again. Marks are kept.")] = False,
     unconfined: Unconfined = False,
+    verbose: Verbose = False,
 ) -> None:
     """Grade, record and publish. Makes and releases the course first if it is missing."""
+    if verbose:
+        show_the_log()
     if submissions and not submissions.exists():
         raise AutograderError(f"There is no file or folder at {submissions}.")
     with (

@@ -63,6 +63,7 @@ class Course:
         self.root = Path(self.directory.root)
         self.excluded_students: list[str] = self.directory.student_id_exclude.split(",")
         self.record = self.root / ".autograder" / "record.db"
+        self.log = self.root / ".autograder" / "log.txt"
         self.snapshots = self.root / "snapshots"  # outside .autograder, so that they outlive an accident to it
         self._engine: Engine | None = None
 
@@ -222,18 +223,20 @@ def open_course(folder: Path, *, create: bool) -> Course:
     return add_homework(folder) if create and is_new else course
 
 
-def add_homework(folder: Path) -> Course:
-    """Make `folder` a course that holds Homework 5. Nothing that is already there is overwritten."""
+def add_homework(folder: Path, name: str = HOMEWORK) -> Course:
+    """Make `folder` a course that holds one of our assignments. Nothing that is already there is overwritten."""
+    if name not in (ours := sorted(path.name for path in (files.PACKAGE / "source").glob("homework*"))):
+        raise AutograderError(f"There is no assignment called {name!r} to add. Choose from: {', '.join(ours)}.")
     folder.mkdir(parents=True, exist_ok=True)
     add_our_steps(folder.resolve())
     course = Course(folder)
-    notebook = f"{HOMEWORK}.ipynb"
+    notebook = f"{name}.ipynb"
     copies = {
-        course.marking_file(HOMEWORK): files.PACKAGE / "marking" / f"{HOMEWORK}.py",
-        course.folder("source", HOMEWORK) / notebook: files.PACKAGE / "source" / HOMEWORK / notebook,
+        course.marking_file(name): files.PACKAGE / "marking" / f"{name}.py",
+        course.folder("source", name) / notebook: files.PACKAGE / "source" / name / notebook,
     }
     with course.kept_private():
         for target, original in copies.items():
-            if not target.exists():
+            if original.exists() and not target.exists():
                 files.write(target, original.read_bytes())
     return course

@@ -15,8 +15,6 @@ from autograder.commands.opening import working_on
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.intake.entries import list_entries
-from autograder.judge.marking_file import load_marking_file
-from autograder.judge.notebook import judge_tests, verdict_metadata, verdict_outputs
 from autograder.model.assignment import Assignment, Json, Master
 from autograder.model.facts import Attempt, now
 from autograder.model.pool import id_in
@@ -25,6 +23,8 @@ from autograder.publish.markup import uncoloured
 from autograder.release.masters import is_python, needs_filling_in
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
+from autograder.scoring.marking_file import load_marking_file
+from autograder.scoring.notebook import judge_tests, verdict_metadata, verdict_outputs
 from autograder.store.autograded import FOR_STAFF
 from autograder.store.facts import Store
 

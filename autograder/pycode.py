@@ -5,14 +5,16 @@ import builtins
 import re
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache, wraps
+from typing import Any
 
 _MAGIC = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
 _ASSIGNED_MAGIC = re.compile(r"^([ \t]*[\w, ]+=) *[%!].*$", re.MULTILINE)
 _ONLY_WRITES_OUT = re.compile(r"to_\w+|save\w*|write\w*|dump|show")  # methods that leave their object as it was
 _LONGEST = 100_000  # characters; longer cells are pasted data, and are run but not studied
 _parsing = threading.Lock()  # catch_warnings is not safe in two threads at once
+_ALTERS_IN_PLACE = re.compile(r"\.(append|extend|insert|remove|pop|clear|sort|reverse|update|shuffle)\(|inplace=True")
 
 
 def _remembered[Code: (str, ast.AST)](find_names: Callable[[Code], set[str]]) -> Callable[[Code], set[str]]:
@@ -267,3 +269,23 @@ def text_of(chosen: list[ast.stmt], source: str) -> str:
     lines = source.split("\n")
     numbers = {number for statement in chosen for number in lines_of(statement)}
     return "\n".join(lines[number - 1] for number in sorted(numbers) if number <= len(lines))
+
+
+def with_replacements(source: str, new: Mapping[Any, str]) -> str:
+    """The source with other text in the place of some of its nodes, which must not overlap. Line numbers stay."""
+    lines = source.encode().split(b"\n")  # the parser counts columns in bytes
+    for node in sorted(new, key=lambda node: (node.lineno, node.col_offset), reverse=True):
+        first, last = node.lineno - 1, node.end_lineno - 1
+        joined = lines[first][: node.col_offset] + new[node].encode() + lines[last][node.end_col_offset :]
+        lines[first : last + 1] = [joined, *[b""] * (last - first - new[node].count("\n"))]
+    return b"\n".join(lines).decode(errors="replace")
+
+
+def plainly_set_by(source: str) -> set[str]:
+    """The names that a cell sets or plainly alters. A call that only shows a value, such as `head()`, is neither."""
+    names = bound_names(source)
+    for statement in statements(source) or ():
+        is_assignment = isinstance(statement, ast.Assign | ast.AugAssign | ast.Delete)
+        if is_assignment or (isinstance(statement, ast.Expr) and _ALTERS_IN_PLACE.search(ast.unparse(statement))):
+            names |= changed_by(statement)
+    return names

@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from classeval import forms
 from classeval.checks import hidden
 from classeval.checks.progress import summary
 from classeval.checks.visible import check, check_function
@@ -60,6 +61,7 @@ __all__ = [
     "explore_threshold",
     "fit_lasso",
     "fit_logistic",
+    "forms",
     "hidden",
     "load_data",
     "plot_calibration",

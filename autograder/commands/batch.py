@@ -10,6 +10,7 @@ from autograder.commands.grade_submission import Graded, Grader
 from autograder.commands.options import Options
 from autograder.errors import AutograderError
 from autograder.grades.attempts import counting_attempt
+from autograder.log import log
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Attempt, Person, Result
 from autograder.sandbox.runner import Runner
@@ -38,7 +39,8 @@ class Batch:
             while waiting := [job for person in people if (job := self._job(person, person.id in asked_for))]:
                 if not self._done:
                     self._runner.warm_up()
-                    self._grader.get_ready(self._moved_questions())  # while the fork server loads its libraries
+                    self._grader.get_ready()  # while the fork server loads its libraries
+                    self._grader.moved = self._moved_questions()
                     self._runner.start()
                 total, crowded = len(self._done) + len(waiting), []
                 self._options.progress(len(self._done), total)
@@ -84,7 +86,7 @@ class Batch:
             name
             for old in earlier
             if old and old.versions != assignment.versions
-            for name in moved_questions(old, assignment)
+            for name in moved_questions(old, assignment, self._grader.marking)
         }
 
     def _grade(self, job: Job) -> Graded:
@@ -94,6 +96,7 @@ class Batch:
         except DamagedFile as damage:
             why = lost_files(person, attempt.number, damage)
         except Exception as error:
+            log.exception("Grading attempt %s of %s failed.", attempt.number, person.id)
             cause = str(error) if isinstance(error, AutograderError) else f"{type(error).__name__}: {error}"
             why = f"Grader's fault, not the student's: {cause}. Run the same command again."
         return Graded(Result(self._assignment.edition, "failed", staff_notes=[why]))
@@ -108,6 +111,7 @@ class Batch:
         store.save(person)
         store.add_result(person, attempt, result)
         store.commit()
+        log.info("%s: attempt %s of %s is %s.", store.name, attempt.number, person.id, result.state)
         self._done.add((person.id, attempt.number))
         self.failed += result.state == "failed"
         self.graded += result.state != "failed"

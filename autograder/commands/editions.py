@@ -1,14 +1,15 @@
 """Which edition of an assignment a command works with."""
 
-from autograder.model.assignment import Assignment, Json
-from autograder.old_formats.retired_calls import remove_retired_calls
+from autograder.model.assignment import Assignment
+from autograder.old_formats.sources import update_source
 from autograder.release import fingerprint
 from autograder.release.variants import handed_out_pool
 from autograder.sandbox.runner import Runner
 from autograder.store.cells import is_registered, register
 from autograder.store.facts import Store
 lazy from autograder.release.prepare import prepare
-lazy from classeval.checks.compare import matches
+lazy from autograder.scoring.criteria import wrong_names
+lazy from autograder.scoring.marking_file import Question
 
 
 def is_todays_source(store: Store, assignment: Assignment) -> bool:
@@ -23,7 +24,7 @@ def ready_to_run(store: Store, runner: Runner) -> Assignment:
     has_usable_key = stored and stored.versions == fingerprint.versions(course) and not any(stored.faults)
     if stored and has_usable_key and is_todays_source(store, stored):
         return registered(store, stored)
-    store.record.notices += remove_retired_calls(course, store.name)
+    store.record.notices += update_source(course, store.name)
     return prepare(store, runner, strict=False, hand_out=not any(course.folder("release", store.name).glob("*.ipynb")))
 
 
@@ -34,20 +35,13 @@ def registered(store: Store, assignment: Assignment) -> Assignment:
     return assignment
 
 
-def moved_questions(before: Assignment, now: Assignment) -> set[str]:
+def moved_questions(before: Assignment, now: Assignment, marking: dict[str, Question]) -> set[str]:
     """The judged questions whose right values differ, in any variant, between two keys for one edition."""
     return {
         f"{new.name}/{test}"
         for number, masters in now.masters_by_variant.items()
         for old, new in zip(before.masters_for(number), masters, strict=True)
         for test, key in new.key.items()
-        if not _has_same_values(old.key.get(test, key), key)
+        if (earlier := old.key.get(test))
+        if wrong_names(marking.get(test, Question()), key, earlier.reports) & earlier.reports.keys()
     }
-
-
-def _has_same_values(old: Json, new: Json) -> bool:
-    return all(
-        matches(report.get("value"), new["reports"][name].get("value"), new["tolerances"][name])
-        for name, report in old["reports"].items()
-        if name in new["reports"]
-    )

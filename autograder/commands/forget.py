@@ -71,6 +71,8 @@ def _traces_of(member: Member, store: Store) -> Traces | None:
 def _erase(record: Record, member: Member, traces: list[Traces]) -> None:
     own_ids = [one.student for one in member.enrolments if not one.lms]
     erasing.from_gradebook(record, [(one.store.name, person.id) for one in traces for person in one.work], own_ids)
+    for log in record.course.log.parent.glob(f"{record.course.log.name}*"):
+        log.unlink()
     for one in traces:
         for folder in one.folders:
             rmtree(str(folder))

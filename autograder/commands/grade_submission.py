@@ -5,14 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from autograder.course import Course
+from autograder.hints.explain import Explainer
 from autograder.intake.entries import opened
-from autograder.judge.examiner import Examined, Examiner
-from autograder.judge.explain import Explainer
-from autograder.judge.incidents import run_doubts, run_notes, setback_notes
-from autograder.judge.needs import tests_in_doubt
-from autograder.judge.order import answered_below_the_check
-from autograder.judge.variants import Naming, read_naming, tests_that_vary, variant_that_fits
-from autograder.judge.versions import add_version_setbacks
+from autograder.log import log
 from autograder.model.assignment import Assignment, Superseded, graded_on
 from autograder.model.facts import Attempt, Result, Scored
 from autograder.model.placed import Placed
@@ -22,10 +17,19 @@ from autograder.model.verdict import NOT_SET, Finding, Verdict, said_once
 from autograder.repair import editions
 from autograder.repair.choose import Repaired, repair
 from autograder.repair.layout import Rebuilt
+from autograder.review.chance import lost_by_chance
+from autograder.review.incidents import run_doubts, run_notes, setback_notes
+from autograder.review.needs import tests_in_doubt
+from autograder.review.order import answered_below_the_check
+from autograder.review.stand_ins import lost_on_a_stand_in
+from autograder.review.variants import Naming, read_naming, tests_that_vary, variant_that_fits
+from autograder.review.versions import add_version_setbacks
 from autograder.sandbox.runner import Runner
+from autograder.scoring.examiner import Examined, Examiner
 from autograder.store import autograded
 from autograder.store.attempts import EXCHANGE_FILES
-lazy from autograder.judge.marking_file import load_marking_file
+lazy from autograder.hints.diagnose import Diagnoser
+lazy from autograder.scoring.marking_file import load_marking_file
 
 _TOO_BUSY = "The grading machine was too busy to give every cell its time."
 _SEED = "student"  # the same for everyone, so that the same files get the same score
@@ -52,16 +56,22 @@ class Grader:
 
     def __init__(self, course: Course, assignment: Assignment, runner: Runner) -> None:
         self._course, self._assignment, self._runner = course, assignment, runner
+        self.moved: Collection[str] = ()  # the questions whose key an upgrade has changed, which wait
 
-    def get_ready(self, moved: Collection[str] = ()) -> None:
-        """Call before `grade`. It is slow, so a run with nothing to grade does without it. `moved` questions will wait."""
-        self._moved = moved
-        assignment, self._marking = self._assignment, {}
+    def get_ready(self) -> None:
+        """Call before `grade`. It is slow, so a run with nothing to grade does without it."""
+        assignment, self.marking = self._assignment, {}
         if any(master.key for master in assignment.masters):
-            self._marking = load_marking_file(self._course.marking_file(assignment.name))
+            self.marking = load_marking_file(self._course.marking_file(assignment.name))
+        by_variant = assignment.masters_by_variant
         self._examiners = {
-            number: Examiner(masters, self._marking, self._runner)
-            for number, masters in assignment.masters_by_variant.items()
+            number: Examiner(masters, self.marking, self._runner) for number, masters in by_variant.items()
+        }
+        self._diagnosers = {
+            (number, master.name): Diagnoser(master, self.marking, self._runner)
+            for number, masters in by_variant.items()
+            for master in masters
+            if master.key
         }
 
     def grade(self, student: str, attempt: Attempt, entries: list[Entry]) -> Graded:
@@ -99,8 +109,10 @@ class Grader:
         result, notebooks = graded.result, list(repaired.notebooks.values())
         examiner = self._examiners[graded_on(naming.number)]
         examined = examiner.examine([rebuilt.cells for rebuilt in notebooks], repaired.own_files, _SEED)
+        for one in filter(lambda one: one.master.key, examined):
+            self._add_hints(one, graded_on(naming.number), repaired.own_files)
         result.my_id, result.variant = naming.my_id, naming.number
-        result.fits_variant = variant_that_fits(examined, self._assignment, self._marking)
+        result.fits_variant = variant_that_fits(examined, self._assignment, self.marking)
         about_variant = naming.doubts(result.fits_variant)
         for one, rebuilt in zip(examined, notebooks, strict=True):
             _explain(one, rebuilt)
@@ -121,7 +133,7 @@ class Grader:
             )
             result.notes += [f"{one.master.name}: {note}" if len(examined) > 1 else note for note in told]
             result.staff_notes += _graders_faults(one)
-        held |= dict.fromkeys(self._moved, _KEY_HAS_MOVED)
+        held |= dict.fromkeys(self.moved, _KEY_HAS_MOVED)
         graded.was_crowded = any(one.was_crowded for one in examined)
         result.hit_a_limit = any(outcome.hit_a_limit for one in examined for outcome in one.outcomes)
         passed_on = ["The points in doubt were passed to a person to check."] if held else []
@@ -129,11 +141,18 @@ class Grader:
         for one in examined:
             _record(graded, one, held)
 
+    def _add_hints(self, examined: Examined, variant: int, own_files: dict[str, bytes]) -> None:
+        try:
+            self._diagnosers[variant, examined.master.name].diagnose(examined, own_files)
+        except Exception:  # hints only improve the words, and the student's code may be anything at all
+            log.exception("The hints for a notebook of %s failed. Its score stands.", self._assignment.name)
+
     def _out_of_step(self, examined: Examined, rebuilt: Rebuilt) -> dict[str, str]:
-        """The lost questions that may be right for another edition, or in another order of cells, each with its reason."""
+        """The lost questions that may be right all the same, each with the reason why that cannot be told."""
         earlier = self._assignment.earlier.get(examined.master.name, Superseded())
         reasons = dict.fromkeys(editions.questions_in_doubt(rebuilt.found, examined.master, earlier), editions.REASON)
         reasons |= answered_below_the_check(examined.cells)
+        reasons |= lost_by_chance(examined) | lost_on_a_stand_in(examined)
         return {question: why for name, why in reasons.items() for question in _lost(examined, [name])}
 
     def _hold_for_the_variant(self, examined: Examined, notebook: int) -> set[str]:

@@ -7,6 +7,7 @@ from autograder.commands.editions import is_todays_source, ready_to_run, registe
 from autograder.course import Course, locked
 from autograder.errors import AutograderError
 from autograder.grades.attempts import counting_attempt
+from autograder.log import logging_to
 from autograder.model.assignment import Assignment
 from autograder.model.facts import Person
 from autograder.model.submission import safe_id
@@ -23,7 +24,7 @@ from autograder.store.record import Record
 @contextmanager
 def working_on(course: Course, *, wait: bool = False) -> Iterator[Record]:
     """The course's record, in today's format. With `wait`, another command that has the course is waited for."""
-    with locked(course.home, wait=wait), course.kept_private():
+    with locked(course.home, wait=wait), course.kept_private(), logging_to(course.log):
         restored = snapshots.restore_if_needed(course)
         record = Record(course)
         record.notices += restored

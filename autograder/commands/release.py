@@ -4,7 +4,7 @@ from autograder import files
 from autograder.commands.opening import working_on
 from autograder.course import Course
 from autograder.model.assignment import Assignment
-from autograder.old_formats.retired_calls import remove_retired_calls
+from autograder.old_formats.sources import update_source
 from autograder.release.variants import Wanted
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
@@ -20,7 +20,7 @@ def release(course: Course, name: str, wanted: Wanted | None = None, *, solution
     with Runner(course, name, Limits.of(course.config), "if possible") as runner:
         runner.warm_up()  # its libraries load while ours do
         with working_on(course) as record:
-            record.notices += remove_retired_calls(course, name)
+            record.notices += update_source(course, name)
             assignment = prepare(Store(record, name), runner, strict=True, hand_out=True, wanted=wanted)
             assignment.remarks[:0] = record.notices
             page = course.results(name) / "solutions.html"

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from autograder.commands.grade import Run
 from autograder.console.terminal import command, say, short, show, show_next
-from autograder.course import HOMEWORK, Course
+from autograder.course import Course
 from autograder.gradescope import container_for
 from autograder.lms import canvas, moodle
 from autograder.model.assignment import Assignment
@@ -23,10 +23,10 @@ _MOST_CHANGES = 10
 _COLOURS: dict[Status, str] = {"graded": "green", "needs_marking": "yellow", "unreadable": "red", "missing": "red"}
 
 
-def show_init(course: Course) -> None:
+def show_init(course: Course, name: str) -> None:
     """After init."""
-    say(f"Homework 5, with its solutions, is in {short(course.folder('source', HOMEWORK))}.")
-    show_next(f"Check it and make the handout: {command(course, HOMEWORK, 'release')}")
+    say(f"The assignment, with its solutions, is in {short(course.folder('source', name))}.")
+    show_next(f"Check it and make the handout: {command(course, name, 'release')}")
 
 
 def show_started_from(course: Course) -> None:

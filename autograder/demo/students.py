@@ -10,9 +10,9 @@ from pathlib import Path
 from autograder import files, pycode
 from autograder.demo import written
 from autograder.demo.right import WITH_PANDAS, WITH_SKLEARN
-from autograder.judge.marking_file import Edit, load_marking_file
 from autograder.model.assignment import Json
 from autograder.model.pool import MY_ID
+from autograder.scoring.marking_file import Edit, load_marking_file
 
 _FIRST = ["Ada", "Bao", "Chidi", "Dagný", "Emre", "Farah", "Goran", "Hana", "Iñigo", "Jun", "Kofi"]
 _LAST = [

@@ -1,1 +1,1 @@
-"""Turn what a test cell left behind into points, in the grader's process."""
+"""The two paths that courses name, in nbgrader_config.py and in marking files."""

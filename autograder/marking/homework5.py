@@ -1,14 +1,14 @@
 """How Homework 5 is marked: the weights, the tolerances, the slips and what to reread.
 
 Right values come from the source notebook's solutions. A slip is an edit of one of them: Edit(old, new, name). A name
-that the lessons use brings their message; any other needs `say`. Percentages, complements, odds and log-odds are
+in MESSAGES brings the lessons' words; any other needs `say`. Percentages, complements, odds and log-odds are
 recognised everywhere, with no entry here. docs/authoring.md has the rest.
 """
 
 from autograder.judge.rubric import Edit, Method, Part, Question
-from classeval.checks.compare import matches
-from classeval.checks.figures import boxes_are_labelled, boxes_as_named, letters_of
-from classeval.checks.slips import of_curves
+from classeval.forms import matches
+from classeval.mistakes import MESSAGES, of_curves  # noqa: F401 (the grader reads MESSAGES from here)
+from classeval.roc_forms import axes_are_swapped, boxes_are_labelled, boxes_as_named, letters_of
 
 QUESTIONS = {}
 
@@ -326,17 +326,35 @@ def auc_of_classes(truth, score):
     return auc_from_scratch(truth, (score >= 0.5) * 1)
 """
 NAMES_SWAPPED = "Your legend gives each curve the other filter's name. Swap them."
+LABELS_SWAPPED = "Your axis labels are swapped. The false positive rate is on x, and the sensitivity on y."
 STEPS = "You drew steps, so a tie shows as a corner that no threshold reaches. Join the points with straight lines."
+
+
+def has_right_curves(own: dict, key: dict) -> bool:
+    return matches(own["roc_ax"]["shapes"], key["roc_ax"]["shapes"], CURVE_TOLERANCE)
 
 
 def any_order_of_wrong_curves(own: dict, key: dict) -> list[str]:
     """The legend goes by which curve is the higher, so it is judged only when the curves are right."""
-    return [] if matches(own["roc_ax"]["shapes"], key["roc_ax"]["shapes"], CURVE_TOLERANCE) else ["ab", "ba"]
+    return [] if has_right_curves(own, key) else ["ab", "ba"]
+
+
+def any_labels_for_wrong_curves(own: dict, key: dict) -> list[bool]:
+    """Labels that fit swapped curves are no second mistake."""
+    return [] if has_right_curves(own, key) else [True]
 
 
 QUESTIONS["q5c"] = Question(
     [
-        Part("roc_ax", weight=3, label="the curves", item="shapes", tolerance=CURVE_TOLERANCE),
+        Part("roc_ax", weight=2.5, label="the curves", item="shapes", tolerance=CURVE_TOLERANCE),
+        Part(
+            "roc_ax",
+            weight=0.5,
+            label="the axis labels",
+            read=axes_are_swapped,
+            hint=LABELS_SWAPPED,
+            follow=any_labels_for_wrong_curves,
+        ),
         Part("roc_ax", weight=0.5, label="the labels and legend", item="labelled"),
         Part("roc_ax", weight=0.5, label="the legend", read=letters_of, follow=any_order_of_wrong_curves),
         Part("auc_a"),

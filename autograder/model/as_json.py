@@ -27,3 +27,9 @@ def from_json[Kind](kind: type[Kind], text: str | bytes) -> Kind:
     """The dataclass that `to_json` wrote. Raises ValueError if the text is anything else."""
     value: Kind = _adapter(kind).validate_json(text)
     return value
+
+
+def from_plain[Kind](kind: type[Kind], data: object) -> Kind:
+    """The same, from JSON that has been parsed already."""
+    value: Kind = _adapter(kind).validate_python(data)
+    return value

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from autograder.model.key import Key
 from autograder.model.pool import MY_ID, Draw, Pool
 
 Json = dict[str, Any]
@@ -106,7 +107,7 @@ class Master:
     name: str
     metadata: Json
     slots: list[Slot]
-    key: dict[str, Json] = field(default_factory=dict)  # for each judged test: its reports, and its slips' values
+    key: dict[str, Key] = field(default_factory=dict)  # by judged test
     faults: dict[str, str] = field(default_factory=dict)  # tests that the reference does not pass here, and why
     draws_unseeded: bool = False  # whether the key rests on random numbers that a given cell draws with no seed
     kept: list[Kept] = field(default_factory=list)

@@ -18,7 +18,7 @@ from autograder.model.dates import read_worksheet_date
 from autograder.model.facts import Person, Sighting
 from autograder.old_formats import format_2
 from autograder.old_formats.reading import OldFacts, read_worksheet
-from autograder.old_formats.retired_calls import remove_retired_calls
+from autograder.old_formats.sources import update_source
 from autograder.pycode import squeezed
 from autograder.release import fingerprint
 from autograder.sandbox.limits import Limits
@@ -29,7 +29,18 @@ from autograder.store.record import Record
 lazy from autograder.old_formats import format_1
 lazy from autograder.release.masters import draft_master
 
-_OLD = ["records", "records-of-format-1", "people", "files", "results", "class.json", "strays.json", "worksheet.json"]
+_CHECKED = "source-is-unchanged"
+_OLD = [
+    _CHECKED,
+    "records",
+    "records-of-format-1",
+    "people",
+    "files",
+    "results",
+    "class.json",
+    "strays.json",
+    "worksheet.json",
+]
 _TOO_NEW = '{"format": 3}'  # in assignment.json, it keeps release 0.2.0 from starting the assignment afresh
 
 
@@ -67,7 +78,13 @@ def _take(store: Store, old: OldFacts) -> None:
     for person in old.people:
         _take_person(store, person)
     old_name = old.assignment.edition if old.assignment else ""
-    edition = _todays_name_for(store, old.assignment) if old.assignment else ""
+    checked = course.state(name) / _CHECKED
+    if old.assignment and _is_todays_source(store, old.assignment):
+        files.write(checked, "")  # after a kill, the source may have been updated already
+    store.record.notices += update_source(course, name, lists_were_arrays=True)
+    edition = old_name
+    if old.assignment and checked.exists():
+        edition = fingerprint.edition_of(fingerprint.of_source(course, name), old.assignment.pool)
     versions, limits = {"autograder": "0.2.0 or earlier"}, Limits.of(course.config).numbers()
     for person, attempt, result in old.results:
         result.edition = edition if result.edition == old_name else result.edition
@@ -107,18 +124,15 @@ def _take_person(store: Store, old: Person) -> None:
         store.add_mark(person, replace(mark, id=mark.id or new_uuid()))
 
 
-def _todays_name_for(store: Store, old: Assignment) -> str:
+def _is_todays_source(store: Store, old: Assignment) -> bool:
     """The old hash cannot be worked out again. If the source still has the same code and points, it is the same edition."""
     course, name = store.course, store.name
     try:
         todays = [draft_master(course, name, path, old.pool).master for path in course.source_notebooks(name)]
     except AutograderError:
-        return old.edition
+        return False
     solved = any(slot.solution for master in old.masters for slot in master.slots)  # format 1 kept no solutions
-    if _graded_parts(todays, solved=solved) != _graded_parts(old.masters, solved=solved):
-        return old.edition
-    store.record.notices += remove_retired_calls(course, name)
-    return fingerprint.edition_of(fingerprint.of_source(course, name), old.pool)
+    return _graded_parts(todays, solved=solved) == _graded_parts(old.masters, solved=solved)
 
 
 def _graded_parts(masters: list[Master], *, solved: bool) -> list[tuple[str, str, float, str]]:

@@ -39,12 +39,18 @@ def parse[Kind](kind: type[Kind], text: str | bytes, where: object, renamed: dic
 def read_assignment(state: Path) -> Assignment | None:
     """None if it is lost, since `grade` makes it again from the source."""
     try:
-        text = (
-            (state / "assignment.json").read_bytes().replace(b'"rubric": ', b'"model_answer": ')
-        )  # its name in format 1
-        return parse(Assignment, text, state, {"digest": "edition"})
-    except FileNotFoundError, Damaged:
+        text = (state / "assignment.json").read_bytes().replace(b'"rubric": ', b'"model_answer": ')  # as in format 1
+        fields = json.loads(text)
+        for master in [*fields["masters"], *(one for masters in fields.get("variants", []) for one in masters)]:
+            master["key"] = {test: _only_values(key) for test, key in master["key"].items()}
+        return parse(Assignment, json.dumps(fields), state, {"digest": "edition"})
+    except FileNotFoundError, ValueError, LookupError, TypeError, Damaged:
         return None
+
+
+def _only_values(key: Any) -> Any:
+    """A new key is made before anything is graded. The old one only shows whether the right values have moved."""
+    return {"reports": {name: {"value": report.get("value")} for name, report in key["reports"].items()}}
 
 
 def read_worksheet(state: Path) -> GivenWorksheet | None:

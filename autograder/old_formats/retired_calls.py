@@ -2,40 +2,19 @@
 
 import ast
 
-lazy import nbformat
+from autograder import pycode
 
-from autograder import files, pycode
-from autograder.course import Course
-
-_RETIRED = ("put_right", "put_right_function", "fill_in")
+RETIRED = ("put_right", "put_right_function", "fill_in")
 _MODULE = "classeval.checks.hidden"
 
 
-def remove_retired_calls(course: Course, name: str) -> list[str]:
-    """Change the source notebooks, keeping each as it was. A line for each that has changed."""
-    told = []
-    for path in course.source_notebooks(name):
-        original = path.read_bytes()
-        if b"classeval" not in original or not any(call.encode() in original for call in _RETIRED):
-            continue
-        try:
-            notebook = nbformat.reads(original.decode("utf-8-sig"), as_version=4)
-        except ValueError:  # the release will say what is wrong with it
-            continue
-        cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-        sources = [cell.source for cell in cells]
-        spellings = _spellings(sources)
-        for position, cell in enumerate(cells):
-            used_later = set().union(*map(pycode.inputs_of, sources[position + 1 :]))
-            cell.source = _without_calls(cell.source, spellings, used_later)
-        if sources != [cell.source for cell in cells]:
-            copy = course.state(name) / "earlier" / f"source-{files.digest([original])[:8]}" / path.name
-            files.write(copy, original)
-            files.write(path, nbformat.writes(notebook) + "\n")
-            told.append(
-                f"Stand-ins are automatic, so put_right and fill_in were taken out of {path.name}. It was kept as {copy}."
-            )
-    return told
+def without_retired_calls(sources: list[str]) -> list[str]:
+    """A notebook's code cells, without those calls."""
+    spellings = _spellings(sources)
+    return [
+        _without_calls(source, spellings, set().union(*map(pycode.inputs_of, sources[position + 1 :])))
+        for position, source in enumerate(sources)
+    ]
 
 
 def _spellings(sources: list[str]) -> set[str]:
@@ -43,7 +22,7 @@ def _spellings(sources: list[str]) -> set[str]:
     imported = pycode.imports_in(*sources)
     return {
         local + full.removeprefix(path)
-        for full in (f"{_MODULE}.{call}" for call in _RETIRED)
+        for full in (f"{_MODULE}.{call}" for call in RETIRED)
         for local, path in imported.items()
         if f"{full}.".startswith(f"{path}.")
     }
@@ -61,7 +40,7 @@ def _without_calls(source: str, spellings: set[str], used_later: set[str]) -> st
                     unneeded |= pycode.needed_by(node)
                     _rewrite(lines, node, "" if node is top else "pass")
             elif isinstance(node, ast.ImportFrom) and node.module == _MODULE:
-                kept = [alias for alias in node.names if alias.name not in _RETIRED]
+                kept = [alias for alias in node.names if alias.name not in RETIRED]
                 if kept != node.names:
                     _rewrite(lines, node, ast.unparse(ast.ImportFrom(_MODULE, kept, 0)) if kept else "pass")
         names = pycode.replaced_by(top)

@@ -5,12 +5,12 @@ from pathlib import Path
 from markupsafe import Markup
 
 from autograder.attachments import Attachments, data_urls
-from autograder.judge.brief import values_in_brief
 from autograder.model.assignment import Assignment, Json, Master, Slot
 from autograder.model.rubric import for_students, with_values
 from autograder.publish import markup
 from autograder.publish.pages import pages
 from autograder.sandbox.steps import Outcome
+from autograder.scoring.brief import values_in_brief
 
 
 def solutions_html(assignment: Assignment, runs: list[list[Outcome]], support: dict[str, Path]) -> str:
@@ -27,7 +27,8 @@ def solutions_html(assignment: Assignment, runs: list[list[Outcome]], support: d
 def _shown(master: Master, slot: Slot, outcome: Outcome, pictures: Attachments) -> Json:
     shown: Json = {"is_answer": slot.is_answer, "source": Markup(), "texts": [], "pictures": [], "results": {}}
     if slot.role == "test":
-        return shown | {"results": values_in_brief(master.key.get(slot.grade_id, {}).get("reports", {}))}
+        key = master.key.get(slot.grade_id)
+        return shown | {"results": values_in_brief(key.reports if key else {})}
     if slot.kind != "code":
         text = slot.released
         if slot.is_answer:

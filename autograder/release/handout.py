@@ -1,6 +1,7 @@
 """The zip that the instructor posts."""
 
 import io
+import re
 import zipfile
 from collections import Counter
 from pathlib import Path
@@ -13,22 +14,24 @@ from autograder.course import HOMEWORK
 from autograder.model.assignment import Assignment
 
 _PACKAGE = "notebooks/classeval"
+_NEEDS_OUR_TABLES = re.compile(r"classeval(\.\w+)*\.(load_data|exercise)")
 _LONGEST_LIST = 12  # files of one folder that are named one by one
 
 
 def course_material(assignment: Assignment) -> dict[str, bytes]:
     """What an assignment built on classeval needs. The package lies beside the notebooks, so it needs no installing.
 
-    The lessons go only with an assignment on their topic or their data.
+    The lessons and their tables go only with an assignment that uses them.
     """
     material = {
         name: path.read_bytes() for name, path in files.files_under(Path(__file__).with_name("student")).items()
     }
-    for name, path in files.classeval_files().items():
-        material[f"{_PACKAGE}/{name.removeprefix('classeval/')}"] = path.read_bytes()
     called = pycode.library_calls(*assignment.code)
-    uses_our_data = any(name.endswith(".load_data") for name in called if name.startswith("classeval."))
-    for lesson in files.lessons() if assignment.name == HOMEWORK or uses_our_data else []:
+    is_on_our_topic = assignment.name == HOMEWORK or any(map(_NEEDS_OUR_TABLES.fullmatch, called))
+    for name, path in files.classeval_files().items():
+        if is_on_our_topic or not name.startswith("data/"):
+            material[f"{_PACKAGE}/{name.removeprefix('classeval/')}"] = path.read_bytes()
+    for lesson in files.lessons() if is_on_our_topic else []:
         material[f"notebooks/{lesson.name}"] = _without_outputs(lesson)
     return material
 

@@ -1,15 +1,14 @@
 """Find answers that sit on a knife's edge, where another right method would lose points."""
 
-from typing import Any
-
 from autograder.errors import AutograderError
-from autograder.judge.key import NO_VALUE, parts_of, value_for
-from autograder.judge.marking_file import Part, Question
-from autograder.judge.notebook import reports_in
-from autograder.judge.replay import replay_steps, still_applies
 from autograder.model.assignment import Master
+from autograder.model.key import Data
+from autograder.release.variations import rounded
 from autograder.sandbox.runner import Runner
-from classeval.checks.compare import plain
+from autograder.scoring.criteria import Criterion, criteria_of
+from autograder.scoring.marking_file import Question
+from autograder.scoring.notebook import reports_in
+from autograder.scoring.replay import replay_steps, still_applies
 
 
 def knife_edges(master: Master, marking: dict[str, Question], runner: Runner) -> list[str]:
@@ -23,21 +22,13 @@ def knife_edges(master: Master, marking: dict[str, Question], runner: Runner) ->
     runs = runner.replay([replay_steps(master, test, {}, method) for test, method in methods]) if methods else []
     edges = []
     for (test, method), outcomes in zip(methods, runs, strict=True):
-        key, reports = master.key[test]["reports"], reports_in(outcomes[-1].outputs)
-        parts = parts_of(marking[test], key)
-        if not all(_is_safe(part, value_for(part, reports), value_for(part, key)) for part in parts):
+        reports = reports_in(outcomes[-1].outputs)
+        if not all(_is_safe(one, one.value_in(reports)) for one in criteria_of(marking[test], master.key[test])):
             edges.append(f"The right method “{method.label}” loses points on {test}.")
     return edges
 
 
-def _is_safe(part: Part, given: Any, right: Any) -> bool:
+def _is_safe(criterion: Criterion, given: Data) -> bool:
     """Rounded too, wherever a student may round."""
-    if given is NO_VALUE or not part.accepts(plain(given), right):
-        return False
-    return part.accepts(_rounded(plain(given)), right) or not part.accepts(_rounded(plain(right)), right)
-
-
-def _rounded(value: Any) -> Any:
-    if isinstance(value, list):
-        return list(map(_rounded, value))
-    return round(value, 3) if isinstance(value, float) else value
+    may_round = criterion.accepts(rounded(criterion.right))
+    return criterion.accepts(given) and (criterion.accepts(rounded(given)) or not may_round)

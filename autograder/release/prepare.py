@@ -65,6 +65,8 @@ def prepare(store: Store, runner: Runner, *, strict: bool, hand_out: bool, wante
     if problems and (strict or as_written.is_judged):  # an ordinary assignment may well have no reference solution
         raise AutograderError(f"{name} is not ready:\n" + "\n".join(f"- {problem}" for problem in problems))
 
+    if strict:
+        assignment.remarks += trials[0].reference.weak_tests()
     if as_written.is_judged or settings.has_judge(course.config) or any(draft.has_blanks for draft in drafts):
         settings.add_our_steps(course.home)
     register(course, assignment)

@@ -5,23 +5,26 @@ from dataclasses import dataclass, replace
 
 from autograder import pycode
 from autograder.course import Course
-from autograder.judge.needs import tests_in_doubt
-from autograder.judge.notebook import FAILS_TOO, judge_tests, outputs_of_tests, reports_in
 from autograder.model.assignment import Assignment, Json, Kept, Master, Slot
+from autograder.model.key import values_of
 from autograder.model.placed import Placed
 from autograder.model.pool import Draw, draws_a_variant
 from autograder.release.prose import Quotes, quotes_in
 from autograder.release.wiring import Wiring, imports_for
 from autograder.repair.layout import blank
+from autograder.review.needs import tests_in_doubt
 from autograder.sandbox.runner import Runner
 from autograder.sandbox.steps import Outcome, Step, steps_of
 from autograder.sandbox.worker.outputs import TEST_FAILED
 from autograder.sandbox.worker.setbacks import CAUSES
-lazy from autograder.judge.key import make_key, values_of
-lazy from autograder.judge.marking_file import Question, load_marking_file
+from autograder.scoring.notebook import FAILS_TOO, judge_tests, outputs_of_tests, reports_in
+lazy from autograder.release.chance import Chance, estimates_in
 lazy from autograder.release.methods import knife_edges
-lazy from autograder.release.precision import precision_remarks
 lazy from autograder.release.slips import SlipRuns
+lazy from autograder.release.variations import variation_remarks
+lazy from autograder.release.weak_tests import weak_tests
+lazy from autograder.scoring.key import make_key
+lazy from autograder.scoring.marking_file import Question, load_marking_file
 
 
 @dataclass(frozen=True)
@@ -100,8 +103,14 @@ class ReferenceRun:
             runs.add_probes()
             problems += runs.problems
             self.assignment.slipped += runs.edited_answers()
-            self.assignment.remarks += precision_remarks(master, self._marking) + runs.remarks
+            self.assignment.remarks += variation_remarks(master, self._marking) + runs.remarks
         return problems
+
+    def weak_tests(self) -> list[str]:
+        """Call once the slips have run. Remarks on wrong functions that the hidden inputs let through."""
+        return [
+            one for master in self._masters if master.key for one in weak_tests(master, self._marking, self._runner)
+        ]
 
     def knife_edges(self) -> list[str]:
         """Call once `check` has found nothing. The marking file's right methods that would lose points."""
@@ -159,7 +168,7 @@ class ReferenceRun:
 
     def _make_keys(self, runs: list[_Run]) -> list[str]:
         """A test is judged if the reference reported something in it."""
-        problems = []
+        problems, support = [], self._course.support_files(self.assignment.name)
         for run in runs:
             outputs = run.outputs
             reports = {grade_id: reports_in(cell) for grade_id, cell in outputs.items()}
@@ -169,8 +178,8 @@ class ReferenceRun:
                 checks_form = any(output.get("text", "").startswith("✓ ") for output in outputs[name])
                 if reports[name] or question.parts or question.slips:
                     try:
-                        run.master.key[name] = make_key(question, reports[name], key_values)
-                        run.master.key[name]["imports"] = imports_for(run.master, slot)
+                        run.master.key[name] = make_key(question, reports[name], key_values, support)
+                        run.master.key[name].imports = imports_for(run.master, slot)
                     except Exception as error:
                         problems.append(f"There is no key for {name}: {error} ({type(error).__name__})")
                 elif checks_form and not pycode.has_assert(slot.cell["source"]) and slot.points:
@@ -229,25 +238,33 @@ class ReferenceRun:
         return problems
 
     def _settle_chance(self) -> list[str]:
-        """A key must not depend on luck. What given cells draw with no seed is fixed; any other luck is refused."""
-        if not any(master.key for master in self._masters) or not self._unrepeatable():
+        """What given cells draw with no seed is fixed. An estimate gets its spread. Any other unseeded luck is refused."""
+        if not any(master.key for master in self._masters):
             return []
-        for master in self._masters:
-            master.draws_unseeded = bool(master.key)
-        self._runs = self._run_solutions()
-        return self._make_keys(self._runs) or [
-            f"The reference solution gives different values for {name} each time that it runs, so no key can be fair. "
-            "Make its random numbers in a locked cell, with a seed."
-            for name in self._unrepeatable()
-        ]
+        if self._unrepeatable(estimates_too=True):
+            for master in self._masters:
+                master.draws_unseeded = bool(master.key)
+            self._runs = self._run_solutions()
+            problems = self._make_keys(self._runs) or [
+                f"The reference solution gives different values for {test} each time that it runs, so no key can be fair. "
+                'Ask for an "estimate", or make its random numbers in a locked cell.'
+                for test in self._unrepeatable(estimates_too=False)
+            ]
+            if problems:
+                return problems
+        chance = Chance([(run.master, run.cells) for run in self._runs], self._marking, self._runner)
+        chance.measure_estimates()
+        chance.find_other_luck()
+        self.assignment.remarks += chance.remarks
+        return chance.problems
 
-    def _unrepeatable(self) -> list[str]:
+    def _unrepeatable(self, *, estimates_too: bool) -> list[str]:
         return [
-            slot.grade_id
+            test
             for run in self._run_solutions(seed="another student")
-            for verdicts in [judge_tests(run.master, self._marking, run.outputs, "")]
-            for slot in run.master.slots
-            if slot.grade_id in run.master.key and verdicts[slot.grade_id].findings
+            for test, verdict in judge_tests(run.master, self._marking, run.outputs, "").items()
+            for expected in [[] if estimates_too else estimates_in(run.master).get(test, [])]
+            if test in run.master.key and any(finding.name not in expected for finding in verdict.findings)
         ]
 
 

@@ -5,17 +5,16 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
-from autograder.judge import probes
-from autograder.judge.key import Reports, parts_of, slips_of, unlike_right, value_for
-from autograder.judge.marking_file import Edit, Part, Question
-from autograder.judge.notebook import reports_in
-from autograder.judge.replay import answers_to, replay_steps, still_applies
-from autograder.model.assignment import Json, Master
+from autograder.hints import probes
+from autograder.model.assignment import Master
+from autograder.model.key import KnownSlip, Reports
 from autograder.sandbox.runner import Runner
 from autograder.sandbox.steps import Outcome, Step
-from classeval.checks.compare import matches, plain
-
-_ROUNDING_ERROR = 1e-9  # as a share of the value
+from autograder.scoring.criteria import Criterion, criteria_of, form_from, wrong_names
+from autograder.scoring.key import slips_of
+from autograder.scoring.marking_file import Edit, Question
+from autograder.scoring.notebook import reports_in
+from autograder.scoring.replay import answers_to, replay_steps, still_applies
 
 
 class SlipRuns:
@@ -68,15 +67,11 @@ class SlipRuns:
         """Later lines go on from the right values, so that a slip shows only in the variable where it is made."""
         master, replay = self._master, self._master.replays[test]
         in_this_answer = [one for used in replay.builds_on.values() for one in used if one.position >= replay.first]
-        right = {one: master.key[one.test]["reports"][one.name]["value"] for one in in_this_answer}
+        right = {one: master.key[one.test].reports[one.name].value for one in in_this_answer}
         return replay_steps(master, test, right, edit)
 
     def _gives_the_key(self, test: str, outcomes: list[Outcome]) -> bool:
-        key, reports = self._master.key[test], reports_in(outcomes[-1].outputs)
-        return all(
-            matches(reports.get(name, {}).get("value"), entry.get("value"), key["tolerances"][name], _ROUNDING_ERROR)
-            for name, entry in key["reports"].items()
-        )
+        return not wrong_names(self._questions[test], self._master.key[test], reports_in(outcomes[-1].outputs))
 
     def _give_up(self, test: str) -> None:
         del self._master.replays[test]
@@ -89,53 +84,54 @@ class SlipRuns:
     def _add(self, test: str, runs: list[tuple[Edit, list[Outcome]]]) -> None:
         key = self._master.key[test]
         edited = [(edit, reports_in(outcomes[-1].outputs)) for edit, outcomes in runs]
-        listed = [slip["name"] for slips in key["slips"] for slip in slips]
-        listed += [edit.label for edit, _ in runs if edit.credit < 1]
-        parts = parts_of(self._questions[test], key["reports"])
-        key["slips"] = [
-            unlike_right(slips + slips_of(part, edited), value_for(part, key["reports"]), part)
-            for part, slips in zip(parts, key["slips"], strict=True)
+        listed = [slip.name for slips in key.slips for slip in slips] + [one.label for one, _ in runs if one.credit < 1]
+        criteria = criteria_of(self._questions[test], key)
+        key.slips = [
+            [slip for slip in slips + slips_of(criterion, edited) if not criterion.accepts(slip.value)]
+            for criterion, slips in zip(criteria, key.slips, strict=True)
         ]
-        for (edit, outcomes), (_, reports) in zip(runs, edited, strict=True):
-            shows = any(
-                unlike_right(slips_of(part, [(edit, reports)]), value_for(part, key["reports"]), part) for part in parts
-            )
-            if not shows and (error := _first_error(outcomes, reports)):
+        shown = [slip for slips in key.slips for slip in slips]
+        for number, ((edit, outcomes), (_, reports)) in enumerate(zip(runs, edited, strict=True)):
+            if all(slip.edit != number for slip in shown) and (error := _first_error(outcomes, reports)):
                 self.problems.append(f"The slip “{edit.label}” of {test} does not run: {error}")
-        shown = {slip["name"] for slips in key["slips"] for slip in slips}
+        for name in dict.fromkeys(name for name in listed if all(slip.name != name for slip in shown)):
+            self._tell_of_a_pass(test, name)
+        self._silence_twins(test, criteria)
+
+    def _tell_of_a_pass(self, test: str, slip: str) -> None:
+        if self._master.key[test].spreads:
+            self.problems.append(
+                f"The slip “{slip}” of {test} would earn full marks, because right answers differ as much by chance. "
+                "Ask for more draws, or change the data."
+            )
+            return
         is_drawn = self._master.variant.number > 0
         advice = (
             "The variant can still be used." if is_drawn else "Change the data, or give that Part a smaller tolerance."
         )
-        self.remarks += [
-            f"The slip “{name}” of {test} cannot be told from the right answer, so it earns full marks and is never "
+        self.remarks.append(
+            f"The slip “{slip}” of {test} cannot be told from the right answer, so it earns full marks and is never "
             f"named. {advice}"
-            for name in dict.fromkeys(listed)
-            if name not in shown
-        ]
-        self._silence_twins(test, parts)
+        )
 
-    def _silence_twins(self, test: str, parts: list[Part]) -> None:
+    def _silence_twins(self, test: str, criteria: list[Criterion]) -> None:
         """Two slips are twins if they spoil the same parts in the same way."""
-        key = self._master.key[test]
-        tolerances = [part.allowed(plain(value_for(part, key["reports"]))) for part in parts]
-        spoilt: dict[tuple[int, int], dict[int, Json]] = defaultdict(dict)  # each slip, part by part
-        for position, slips in enumerate(key["slips"]):
+        spoilt: dict[tuple[int, int], dict[int, KnownSlip]] = defaultdict(dict)  # each slip, part by part
+        for position, slips in enumerate(self._master.key[test].slips):
             for index, slip in enumerate(slips):
-                spoilt[(-1, slip["edit"]) if "edit" in slip else (position, index)][position] = slip
+                spoilt[(position, index) if slip.edit is None else (-1, slip.edit)][position] = slip
         twins = [
             [*one.values(), *other.values()]
             for one, other in combinations(spoilt.values(), 2)
-            if one.keys() == other.keys()
-            and all(matches(one[at]["value"], other[at]["value"], tolerances[at], parts[at].relative) for at in one)
+            if one.keys() == other.keys() and all(criteria[at].accepts(one[at].value, other[at].value) for at in one)
         ]
-        twins = [slips for slips in twins if slips[0]["message"] != slips[-1]["message"]]
+        twins = [slips for slips in twins if slips[0].message != slips[-1].message]
         self.remarks += [
-            f"The slips “{slips[0]['name']}” and “{slips[-1]['name']}” of {test} cannot be told apart, so neither is named."
+            f"The slips “{slips[0].name}” and “{slips[-1].name}” of {test} cannot be told apart, so neither is named."
             for slips in twins
         ]
         for slip in (slip for slips in twins for slip in slips):
-            slip.update(name="", message="")
+            slip.name = slip.message = ""
 
     def edited_answers(self) -> list[str]:
         """The code that each slip stands for."""
@@ -144,15 +140,20 @@ class SlipRuns:
 
     def add_probes(self) -> None:
         """Keep what the reference's functions give on some small inputs that are not graded."""
-        wanted = {test: probes.inputs_for(self._master.key[test]) for test in self._master.replays}
-        wanted = {test: inputs for test, inputs in wanted.items() if inputs}
-        steps = [[*replay_steps(self._master, test, {}), probes.step(inputs)] for test, inputs in wanted.items()]
-        for (test, inputs), outcomes in zip(wanted.items(), self._runner.replay(steps) if steps else [], strict=True):
-            self._master.key[test]["probes"] = probes.usable(inputs, reports_in(outcomes[-1].outputs))
+        keys = {test: self._master.key[test] for test in self._master.replays}
+        wanted = {
+            test: [name for name, one in key.reports.items() if one.inputs and not form_from(one.form).is_random]
+            for test, key in keys.items()
+        }
+        wanted = {test: names for test, names in wanted.items() if names}
+        steps = [[*replay_steps(self._master, test, {}), probes.step(names)] for test, names in wanted.items()]
+        for (test, names), outcomes in zip(wanted.items(), self._runner.replay(steps) if steps else [], strict=True):
+            reports = reports_in(outcomes[-1].outputs)
+            keys[test].probes = {name: probes.usable(probes.probes_in(reports, name)) for name in names}
 
 
 def _first_error(outcomes: list[Outcome], reports: Reports) -> str:
     errors = [f"{error['ename']}: {error['evalue']}" for outcome in outcomes[:-1] if (error := outcome.error)]
-    errors += [f"{entry['error']} at: {entry['line']}" for entry in reports.values() if "error" in entry]
+    errors += [f"{report.error} at: {report.line}" for report in reports.values() if report.error]
     errors += [f"it {outcomes[-1].stopped}"] if outcomes[-1].stopped else []
     return errors[0] if errors else ""

@@ -85,9 +85,7 @@ class Wiring:
 
     def _reported(self, position: int) -> set[str]:
         return (
-            set(map(variable_of, self._master.key[self._tests[position]]["reports"]))
-            if position in self._tests
-            else set()
+            set(map(variable_of, self._master.key[self._tests[position]].reports)) if position in self._tests else set()
         )
 
     def _inputs(self, position: int) -> set[str]:
@@ -130,16 +128,16 @@ class Wiring:
         """The reported values that are plain data, by the index of the statement that finishes each."""
         data = defaultdict(list)
         for position, test in self._tests.items():
-            for name, entry in self._master.key[test]["reports"].items():
+            for name, report in self._master.key[test].reports.items():
                 index = self._made_at(variable_of(name), position)
-                is_data = entry.get("whole") and not re.search(r'"<[\w ]+>"', json.dumps(entry["value"]))
+                is_data = report.is_whole and not re.search(r'"<[\w ]+>"', json.dumps(report.value))
                 if is_data and index is not None:
                     data[index].append(Earlier(test, name, self._statements[index][0]))
         return data
 
     def _replay(self, test: int) -> Replay:
         replay = Replay(self._first(test), {})
-        for name in self._master.key[self._tests[test]]["reports"]:
+        for name in self._master.key[self._tests[test]].reports:
             if (index := self._made_at(variable_of(name), test)) is not None:
                 replay.builds_on[name] = self._trace(variable_of(name), index, replay)
         return replay

@@ -55,6 +55,12 @@ class _Rebuilder:
         notes = ["Cells had lost their nbgrader tags, and were matched to the assignment by their content."] * untagged
         answered, unsure_ids = len(answers) - len(unanswered), {slot.grade_id for slot in unsure}
         worked = {squeezed(cell.source) for cell in self.cells if cell.worked}
+        checks = [
+            (self.slots[position], cell) for position, cell in self.found.items() if self.slots[position].role == "test"
+        ]
+        worked |= {
+            squeezed(slot.released) for slot, cell in checks if cell.worked and is_untouched(cell, slot)
+        }  # in any edition
         return Rebuilt(layout.in_order(), notes + layout.notes(), self.doubts, unsure_ids, answered, worked, self.found)
 
     def _sort_out_extras(self) -> None:

@@ -5,25 +5,30 @@ from collections.abc import Iterable
 from pathlib import Path
 
 _PLOTTING = ["numpy.random", "matplotlib.pyplot"]
-_LEARNING = ["numpy.random", "sklearn.linear_model", "sklearn.metrics", "sklearn.model_selection"]
+_PARTS = {
+    "sklearn": "cluster decomposition ensemble linear_model metrics model_selection neighbors pipeline preprocessing tree",
+    "scipy": "optimize stats",
+    "statsmodels": "api",
+}
 # They load outside confinement, so code can only choose among these.
 _PRELOADED = {
     "numpy": ["numpy.random"],
     "pandas": ["numpy.random", "pandas"],
-    "scipy": ["numpy.random", "scipy.stats"],
     "matplotlib": _PLOTTING,
     "seaborn": [*_PLOTTING, "seaborn"],
-    "sklearn": _LEARNING,
+    "scipy": ["numpy.random", "scipy.stats"],
+    "sklearn": ["numpy.random", "sklearn.base"],
     "statsmodels": ["numpy.random", "statsmodels.formula.api"],
-    "statsmodels.api": ["statsmodels.api"],
     "classeval": ["numpy.random", "classeval"],
-}
+    "load_data": ["classeval.warming"],
+} | {f"{library}.{part}": [f"{library}.{part}"] for library, parts in _PARTS.items() for part in parts.split()}
 
 
 def imported_by(notebooks: Iterable[Path]) -> list[str]:
     """It goes by their raw text, which is quick."""
     text = "".join(path.read_text("utf-8", "replace") for path in notebooks if path.is_file())
-    return named_in(" ".join(re.findall(r"(?:import|from) ([\w.]+)", text)))
+    named = re.findall(r"(?:import|from) ([\w.]+)", text)
+    return named_in(" ".join(named + ["load_data"] * ("classeval" in named and ".load_data(" in text)))
 
 
 def named_in(code: str) -> list[str]:

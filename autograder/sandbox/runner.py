@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from autograder import files
 from autograder.course import Course
@@ -21,6 +21,7 @@ from autograder.sandbox.limits import Limits
 from autograder.sandbox.scratch import Scratch
 from autograder.sandbox.steps import Outcome, Step
 from autograder.sandbox.supervisor import Supervisor
+from autograder.sandbox.worker import messages
 lazy from autograder.sandbox.worker.confine import landlock_version
 
 # "container" is for root on a throwaway machine, which may fall back on running students as another user.
@@ -63,7 +64,7 @@ class Runner:
         self._course, self._assignment, self._wanted, self._private = course, assignment, confinement, list(private)
         self._launcher = launcher
         self._modules: list[str] | None = None  # those that the source imports, once it has been read
-        self._confinement: dict[str, Any] | None = None
+        self._confinement: messages.Confinement | None = None
         self._ready = self._closed = False
         self._starting = threading.Lock()
 
@@ -181,7 +182,7 @@ class Runner:
         given = {name: path for name, path in self._support.items() if name not in own}
         scratch = Scratch(self._workspace, self._assignment, own, given)
         course_files = {Path(name).name.lower(): str(scratch.folder / name) for name in self._support}
-        setup = {
+        setup: messages.Setup = {
             "scratch": str(scratch.root),
             "folder": str(scratch.folder),
             "seed": int(files.digest([seed])[:8], 16),

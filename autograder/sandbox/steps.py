@@ -7,6 +7,7 @@ from typing import Any, Literal
 from autograder.model.assignment import Master
 from autograder.model.placed import Placed
 from autograder.model.pool import with_variant_fixed
+from autograder.sandbox.worker.messages import Offer, StartOver
 
 OUT_OF_TIME = "was not run, because the submission had used up its time"
 CROWDED = "was stopped, because it got too little of a busy machine"
@@ -24,10 +25,11 @@ class Step:
     is_seen: bool = True  # if nobody will see its outputs, they are plain text and no figure is drawn
     borrows: Sequence[str] = ()  # variables that the cell may change only for itself
     # In a student's run: given the outcomes so far, the stand-ins to offer before this cell.
-    stand_ins: Callable[[dict[int, Outcome]], list[dict[str, Any]]] = lambda outcomes: []
+    stand_ins: Callable[[dict[int, Outcome]], list[Offer]] = lambda outcomes: []
     is_wanted: Callable[[dict[int, Outcome]], bool] = lambda outcomes: True  # if not, it is passed over
     # In a run whose outcome is no student's score:
-    start_over: dict[str, Any] | None = None  # the "kept" and "own" values to have, in place of every variable
+    start_over: StartOver | None = None
+    luck: int = 0  # if set, every random generator is first given another state
     keep: Sequence[str] = ()  # variables to send back after the cell
     quote: Sequence[str] = ()  # expressions to work out after the cell
 
@@ -77,7 +79,7 @@ def steps_of(cells: list[Placed], master: Master) -> list[Step]:
             cell.is_test,
             author="instructor" if cell.is_given else "student",
             seed=seeds.get(id(cell.slot or cell.copy_of), 0) if master.draws_unseeded else 0,
-            imports=master.key.get(cell.slot.grade_id, {}).get("imports", "") if cell.slot else "",
+            imports=key.imports if cell.slot and (key := master.key.get(cell.slot.grade_id)) else "",
         )
         if cell.kind == "code"
         else Step("")

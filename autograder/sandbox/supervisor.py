@@ -20,6 +20,7 @@ from autograder.sandbox.clock import POLL_SECONDS, CellClock
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.processes import Worker
 from autograder.sandbox.steps import CROWDED, OUT_OF_TIME, Outcome, Setback, Step
+from autograder.sandbox.worker.messages import Offer, Reply, Request, Setup
 from autograder.sandbox.worker.setbacks import CAUSES
 
 _PATIENCE_SECONDS = 30  # by the wall clock, beyond three times the limit, for a cell that is kept waiting
@@ -35,7 +36,7 @@ class _Lost(Exception):
 class Supervisor:
     """One notebook's run, across as many workers as it takes."""
 
-    def __init__(self, start: Callable[[], Worker], setup: dict[str, Any], limits: Limits, deadline: float) -> None:
+    def __init__(self, start: Callable[[], Worker], setup: Setup, limits: Limits, deadline: float) -> None:
         self._start, self._setup, self._limits, self._deadline = start, setup, limits, deadline
         self._disk_at_start = _size(Path(setup["scratch"]))
         self._next_look = time.monotonic() + POLL_SECONDS
@@ -100,7 +101,7 @@ class Supervisor:
         if problem:
             raise AutograderError(f"A worker could not start: {problem}")
 
-    def _send(self, worker: Worker, request: dict[str, Any]) -> Future[bytes]:
+    def _send(self, worker: Worker, request: Setup | Request) -> Future[bytes]:
         def exchange() -> bytes:
             worker.requests.write(json.dumps(request).encode() + b"\n")
             worker.requests.flush()
@@ -111,16 +112,23 @@ class Supervisor:
 
         return self._line.submit(exchange)
 
-    def _run_cell(self, worker: Worker, index: int, step: Step, stand_ins: list[dict[str, Any]]) -> Outcome:
+    def _run_cell(self, worker: Worker, index: int, step: Step, stand_ins: list[Offer]) -> Outcome:
         if not (step.source.strip() or step.is_test or step.start_over or step.quote or stand_ins):
             return Outcome()
         if step.start_over:
             self._room = self._limits.output_mb * MB
         token = secrets.token_hex(8)
-        budgets = {"text_bytes": min(self._room, self._limits.text_kb * 1024), "rich_bytes": self._room // 4}
-        fields = {name: value for name, value in vars(step).items() if not callable(value)}
+        fields: Any = {name: value for name, value in vars(step).items() if not callable(value)}
+        request = Request(
+            **fields,  # type: ignore[typeddict-item]
+            token=token,
+            index=index,
+            stand_ins=stand_ins,
+            text_bytes=min(self._room, self._limits.text_kb * 1024),
+            rich_bytes=self._room // 4,
+        )
         clock = CellClock(worker.process)
-        reply = self._send(worker, fields | budgets | {"token": token, "index": index, "stand_ins": stand_ins})
+        reply = self._send(worker, request)
         allowed = min(3 * self._limits.cell_seconds + _PATIENCE_SECONDS, self._deadline - time.monotonic())
         if too_slow := "" if self._wait(worker, reply, allowed, clock) else self._why_stopped(clock):
             if sys.platform != "win32":
@@ -208,7 +216,7 @@ def _error(reason: str) -> dict[str, Any]:
 
 
 def _read_reply(line: bytes, token: str, step: Step) -> Outcome:
-    reply = json.loads(line)
+    reply: Reply = json.loads(line)
     if reply["token"] != token:
         raise ValueError("not the reply to this request")
     return Outcome(

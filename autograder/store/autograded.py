@@ -6,13 +6,13 @@ from pathlib import Path
 
 from autograder import files, pycode
 from autograder.attachments import tidied
-from autograder.judge.notebook import verdict_metadata, verdict_outputs
 from autograder.model.assignment import Json, Master
 from autograder.model.grade import Grade
 from autograder.model.placed import Placed
 from autograder.model.pool import MY_ID, id_in, pool_in
 from autograder.model.verdict import Verdict
 from autograder.sandbox.steps import Outcome
+from autograder.scoring.notebook import verdict_metadata, verdict_outputs
 from autograder.store.clean import as_typed, clean_markdown, clean_outputs
 from autograder.store.record import Record
 

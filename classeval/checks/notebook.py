@@ -12,14 +12,13 @@ from types import FrameType
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from classeval import hooks
-from classeval.checks.compare import plain
 from classeval.checks.shown import is_only_shown
+from classeval.forms.plain import plain
 
 MISSING: Any = object()
-_READY_MADE = ("classeval.roc", "classeval.confusion", "sklearn.metrics", hooks.MANN_WHITNEY)
+READY_MADE = ("classeval.roc", "classeval.confusion", "sklearn.metrics", hooks.MANN_WHITNEY)  # unless others are named
 
 # Told of each error that `call` catches. A grader listens, to learn whether its own machine was the cause.
 error_listeners: list[Callable[[BaseException], None]] = []
@@ -79,33 +78,17 @@ def is_unwritten(function: Any, result: Call) -> bool:
     )
 
 
-def call(function: Callable[..., Any], arguments: Sequence[Any], *, watch: bool) -> Call:
-    """Call with each list as a fresh array or, for a function that cannot take arrays, as a Series or a list.
-
-    With `watch`, note whether a ready-made metric does the work, under whatever name.
-    """
-    attempts = []
-    for container in (np.array, pd.Series, list):
-        fresh = [container(item) if isinstance(item, list) else copy.deepcopy(item) for item in arguments]
-        attempts.append(_call_once(function, fresh, watch))
-        if attempts[-1].error is None:
-            return attempts[-1]
-    for listener in error_listeners:
-        for error in filter(None, [attempt.error for attempt in attempts]):
-            listener(error)
-    return attempts[0]
-
-
 def _file_of(function: Any) -> str:
     return str(getattr(getattr(function, "__code__", None), "co_filename", ""))
 
 
-def _call_once(function: Callable[..., Any], arguments: list[Any], watch: bool) -> Call:
-    used: list[str] = []
+def call(function: Callable[..., Any], arguments: Sequence[Any], *, watch: Sequence[str] = ()) -> Call:
+    """Call with a fresh copy of each argument. Note whether one of the modules to `watch` does the work, under any name."""
+    fresh, used = [copy.deepcopy(argument) for argument in arguments], list[str]()
 
     def note_ready_made(frame: FrameType, *_: Any) -> None:
         module = frame.f_globals.get("__name__") or ""
-        if module.startswith(_READY_MADE) and frame.f_code.co_name not in ("classify", "<module>"):
+        if module.startswith(tuple(watch)) and frame.f_code.co_name not in ("classify", "<module>"):
             stack = list(traceback.walk_stack(frame))
             is_excused = any(caller.f_code.co_name in (hooks.IMPORTING, "_stand_in") for caller, _ in stack)
             own = [(caller, line) for caller, line in stack if caller.f_code.co_filename == _file_of(function)]
@@ -116,10 +99,12 @@ def _call_once(function: Callable[..., Any], arguments: list[Any], watch: bool) 
     with undisturbed(), redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()):
         sys.settrace(note_ready_made if watch else previous)
         try:
-            result = function(*arguments)
+            result = function(*fresh)
             result = list(result) if isinstance(result, Iterator) else result
             return Call(plain(result), result, ready_made=used[0] if used else None, has_printed=bool(printed.tell()))
         except (Exception, SystemExit) as error:
+            for listener in error_listeners:
+                listener(error)
             return Call(error=error)
         finally:
             sys.settrace(previous)

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from classeval.checks.compare import Slip
-from classeval.checks.slips import auc_slips, rate_slips, slip
 from classeval.confusion import ConfusionMatrix, confusion_matrix
 from classeval.exercises.questions import Number
+from classeval.mistakes import auc_slips, rate_slips, slip
 from classeval.roc import roc_auc
 
 

@@ -3,11 +3,11 @@
 import math
 
 from classeval.checks.compare import Slip
-from classeval.checks.slips import slip
 from classeval.confusion import ConfusionMatrix
 from classeval.exercises.builders import rate_question
 from classeval.exercises.cases import ten_days
 from classeval.exercises.questions import Choice, Key, Number
+from classeval.mistakes import slip
 
 
 def _apply_a_rule() -> Key:

@@ -1,10 +1,10 @@
 """Answers to lesson 2: probability plots and the threshold."""
 
 from classeval.checks.compare import Slip
-from classeval.checks.slips import as_percentage, slip
 from classeval.confusion import confusion_matrix
 from classeval.exercises.cases import sunshine_days
 from classeval.exercises.questions import Choice, Key, Number
+from classeval.mistakes import as_percentage, slip
 
 
 def _read_the_boxes() -> Key:

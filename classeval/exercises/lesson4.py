@@ -1,10 +1,10 @@
 """Answers to lesson 4: AUC."""
 
 from classeval.checks.compare import Slip
-from classeval.checks.slips import as_percentage, slip
 from classeval.exercises.builders import auc_question
 from classeval.exercises.cases import MYSTERY_CURVES, THIRTEEN_DAYS, mystery_predictors
 from classeval.exercises.questions import Choice, Key, Number
+from classeval.mistakes import as_percentage, slip
 
 
 def _count_the_pairs() -> Key:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from classeval.checks.compare import Slip
-from classeval.checks.slips import as_percentage, slip
 from classeval.exercises.questions import Choice, Key, Number
+from classeval.mistakes import as_percentage, slip
 
 
 def _which_figure_to_trust() -> Key:

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from classeval.checks.compare import THREE_DECIMALS, Slip, diagnose, plain
+from classeval.checks.compare import Slip, diagnose
+from classeval.forms.compare import THREE_DECIMALS
+from classeval.forms.plain import plain
 
 Status = Literal["right", "not yet", "unreadable", "not attempted"]
 

@@ -10,8 +10,8 @@ import pytest
 from support import grade, write_files
 
 from autograder.demo.students import filled_in, reference_answers
-from autograder.judge import diagnose, search
-from autograder.judge.probes import inputs_for
+from autograder.hints import diagnose, search
+from autograder.hints.probes import inputs_for
 
 REFERENCE = reference_answers()
 CASES = json.loads(Path(__file__).with_name("wrong_answers.json").read_bytes())["cases"] + [
@@ -38,7 +38,7 @@ def graded(released_homework, blank_homework, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:  # so that a slow machine finds the same
         patch.setattr(diagnose, "_SECONDS_FOR_A_NOTEBOOK", 600)
         patch.setattr(search, "_SECONDS_FOR_A_QUESTION", 20)
-        patch.setattr("autograder.judge.mending._MOST_CHANGES", 80)
+        patch.setattr("autograder.hints.mending._MOST_CHANGES", 80)
         return grade(shutil.copytree(released_homework, folder / "course"), folder / "in")
 
 

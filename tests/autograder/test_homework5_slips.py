@@ -84,7 +84,7 @@ def scored(released_homework, blank_homework, tmp_path_factory):
         right = {name: REFERENCE[name] for name in answered(cases)}
         write_files(folder / "in", {f"{student}.ipynb": filled_in(blank_homework, right | wrong)})
     with pytest.MonkeyPatch.context() as patch:  # a slip is named without that search, which test_feedback.py covers
-        patch.setattr("autograder.judge.diagnose._SECONDS_FOR_A_NOTEBOOK", 0)
+        patch.setattr("autograder.hints.diagnose._SECONDS_FOR_A_NOTEBOOK", 0)
         graded = grade(shutil.copytree(released_homework, folder / "course"), folder / "in")
     return {
         one.person.student: {name: one.questions[f"homework5/{name}"].scored for name in REFERENCE}

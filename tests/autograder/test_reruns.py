@@ -96,7 +96,7 @@ def test_a_second_grader_is_refused(quiz, inbox):
 
 def test_the_graders_own_failure_is_not_a_zero(quiz, inbox, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("autograder.judge.examiner.judge_tests", lambda *_: 1 / 0)
+        patch.setattr("autograder.scoring.examiner.judge_tests", lambda *_: 1 / 0)
         graded = grade(quiz, inbox)
     assert (graded.run.failed, graded["ada"]["score"], graded["ada"]["auto_score"]) == (2, "", "")
     assert "Grader's fault" in graded["ada"]["note"]

@@ -9,13 +9,13 @@ from PIL import Image
 from support import CONFINEMENT
 
 from autograder.course import Course
-from autograder.judge.second_try import cells_needed
 from autograder.model.assignment import Slot
 from autograder.model.placed import Placed
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
 from autograder.sandbox.steps import Step
 from autograder.sandbox.worker.ipython_hooks import Transformer
+from autograder.scoring.second_try import cells_needed
 
 SPECIAL = [
     "%time 1",

@@ -14,7 +14,7 @@ from pytest import approx
 import classeval as ce
 from classeval.checks import figures
 from classeval.checks.compare import diagnose
-from classeval.checks.slips import auc_slips, rate_slips
+from classeval.mistakes import auc_slips, rate_slips
 
 LECTURE = ce.ConfusionMatrix(tp=602, fp=324, fn=588, tn=3108)
 

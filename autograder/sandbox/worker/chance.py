@@ -49,6 +49,17 @@ def seed_everything(seed: int) -> None:
         sys.meta_path[:] = [_on_import, *(finder for finder in sys.meta_path if finder is not _on_import)]
 
 
+def disturb(variables: dict[str, Any], seed: int) -> None:
+    """Give every generator another state, as it would have for a student who had drawn other numbers before."""
+    seed_everything(seed)
+    numpy = sys.modules.get("numpy.random")
+    for value in list(variables.values()):
+        if numpy and isinstance(value, numpy.Generator):
+            value.bit_generator.state = type(value.bit_generator)().state
+        elif isinstance(value, random.Random) or (numpy and isinstance(value, numpy.RandomState)):
+            value.seed(_entropy.getrandbits(32))
+
+
 @contextmanager
 def drawing_from(seed: int) -> Iterator[None]:
     """Draw the same numbers whatever was drawn before, and then go on as if nothing had been."""

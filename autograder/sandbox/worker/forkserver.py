@@ -35,16 +35,13 @@ import pandas, statsmodels.formula.api
 statsmodels.formula.api.logit("y ~ x", pandas.DataFrame({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]})).fit()
 """,
     "classeval": """
-import classeval, io, pandas, sys
-for table in classeval.datasets.TABLES:
-    classeval.load_data(table)
-rows = pandas.read_csv(io.StringIO("x,y\\n" + "1,a\\n2,b\\n3,a\\n4,b\\n" * 5))
-classeval.fit_logistic("y ~ x", rows, event="b").augment(rows)
-classeval.tune_lasso("y ~ .", rows, event="b", folds=rows.index // 10, penalties=[0.01])
+import pandas, sys
+rows = pandas.DataFrame({"x": [1, 2, 3]})
 if "matplotlib.pyplot" in sys.modules:
     sys.modules["matplotlib.pyplot"].close(rows.boxplot("x").figure)
 rows
 """,
+    "classeval.warming": "import classeval.warming; classeval.warming.warm_up()",
 }
 
 

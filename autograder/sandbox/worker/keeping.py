@@ -2,15 +2,18 @@
 
 import base64
 import copy
+import importlib
 import pickle
 import sys
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
 
 import cloudpickle
 
+from autograder.sandbox.worker.messages import OwnValue
 from autograder.sandbox.worker.outputs import message_of
 
 Names = dict[str, Any]
@@ -19,7 +22,7 @@ _LARGEST_VALUE, _MOST_FOR_A_CELL = 50_000_000, 8_000_000  # bytes in memory, and
 _FIGURES = ("matplotlib", "seaborn")  # unpickled, one would be drawn among the student's outputs
 
 
-def keep(variables: Names, names: list[str]) -> dict[str, str]:
+def keep(variables: Names, names: Sequence[str]) -> dict[str, str]:
     """The values as text. One that is too large, or cannot be pickled, is left out."""
     kept, room = {}, _MOST_FOR_A_CELL
     for name in filter(variables.__contains__, names):
@@ -42,7 +45,7 @@ def unpack(packed: str) -> Any:
     return pickle.loads(zlib.decompress(base64.b64decode(packed)))
 
 
-def quote(variables: Names, expressions: list[str]) -> dict[str, dict[str, str]]:
+def quote(variables: Names, expressions: Sequence[str]) -> dict[str, dict[str, str]]:
     """Each expression's value as "text" for a sentence, or else its "error"."""
     quoted = {}
     for expression in expressions:
@@ -64,7 +67,7 @@ def _in_words(value: Any) -> str:
 class OwnValues:
     """Puts a student's values, which are plain data, in place of those that the reference has just worked out."""
 
-    def __init__(self, variables: Names, own: Names) -> None:
+    def __init__(self, variables: Names, own: dict[str, OwnValue]) -> None:
         self._variables, self._own = variables, own
         self._worked_out: dict[str, tuple[str, Any]] = {}
 
@@ -82,34 +85,11 @@ class OwnValues:
                 self._variables[variable] = value
 
 
-def _with_data(value: Any, attributes: list[str], data: Any) -> Any:
+def _with_data(value: Any, attributes: list[str], own: OwnValue) -> Any:
     if not attributes:
-        return _shaped_like(value, data)
+        form = getattr(importlib.import_module(own["module"]), own["name"])(**own["options"])
+        return form.rebuild(own["data"], value)
     changed = copy.copy(value)
-    inner = _with_data(getattr(value, attributes[0]), attributes[1:], data)
+    inner = _with_data(getattr(value, attributes[0]), attributes[1:], own)
     object.__setattr__(changed, attributes[0], inner)  # it may be frozen
     return changed
-
-
-def _shaped_like(value: Any, data: Any) -> Any:
-    """Plain data in the kind of container that the reference's later lines expect."""
-    import numpy as np
-    import pandas as pd
-
-    if isinstance(value, pd.DataFrame):
-        table = pd.DataFrame(data if isinstance(data, dict) else {value.columns[0]: data})
-        return table.set_axis(value.index) if len(table) == len(value) else table
-    if isinstance(data, dict) and isinstance(value, dict):
-        keys = {str(key).lower(): key for key in value}
-        return {keys.get(key.lower(), key): item for key, item in data.items()}
-    if isinstance(data, dict) and isinstance(value, pd.Series) and value.index.inferred_type == "string":
-        return pd.Series(data)
-    data = list(data.values()) if isinstance(data, dict) else data
-    if isinstance(value, pd.Series):
-        return pd.Series(np.ravel(data), index=value.index if len(data) == len(value) else None)
-    if isinstance(value, np.ndarray | pd.Index):
-        return np.array(data) if isinstance(value, np.ndarray) else pd.Index(data)
-    if isinstance(value, list | tuple | set):
-        return type(value)(data)
-    single = np.reshape(data, ())
-    return single[()] if isinstance(value, np.generic) else single.item()

@@ -10,11 +10,12 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import psutil
 
 from autograder.sandbox.worker import chance, habits, keeping, older_landlock, stand_ins
+from autograder.sandbox.worker.messages import Extras, Reply, Request, Setup
 from autograder.sandbox.worker.outputs import Outputs
 from autograder.sandbox.worker.shell import Shell
 
@@ -24,7 +25,7 @@ _encode, _decode = json.JSONEncoder(default=str).encode, json.JSONDecoder().deco
 def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> None:
     """Set up as the first request says, then run cells until the grader hangs up."""
 
-    def reply(message: dict[str, Any]) -> None:
+    def reply(message: Reply | dict[str, int | str]) -> None:
         replies.write(_encode(message).encode() + b"\n")
         replies.flush()
 
@@ -39,10 +40,10 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> None:
     reply({})
     me = os.getpid()
     for line in requests:
-        request = _decode(line.decode())
+        request: Request = _decode(line.decode())
         outputs = Outputs(request["index"], request["text_bytes"], request["rich_bytes"])
         habits.allowances.clear()
-        extras: dict[str, Any] = {}
+        extras: Extras = {}
         with suppress(KeyboardInterrupt), chance.drawing_from(request["seed"]) if request["seed"] else nullcontext():
             signal.signal(signal.SIGINT, signal.default_int_handler)
             _run_step(shell, request, outputs, extras)
@@ -61,10 +62,12 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> None:
         )
 
 
-def _run_step(shell: Shell, step: dict[str, Any], outputs: Outputs, extras: dict[str, Any]) -> None:
-    """The cell, with whatever is asked for before and after it. `steps.Step` describes the fields."""
+def _run_step(shell: Shell, step: Request, outputs: Outputs, extras: Extras) -> None:
+    """The cell, with whatever is asked for before and after it."""
     if step["start_over"]:
         shell.start_over(**step["start_over"])
+    if step["luck"]:
+        chance.disturb(shell.user_ns, step["luck"])
     if step["stand_ins"]:
         extras["replaced"] = stand_ins.put_in_place(shell.user_ns, step["stand_ins"])
     shell.show_values(step["is_seen"])
@@ -81,7 +84,7 @@ def preload(libraries: list[str]) -> None:
             importlib.import_module(library)
 
 
-def _settle_in(shell: Shell, setup: dict[str, Any], ask_to_signal: Callable[[int, int], None]) -> None:
+def _settle_in(shell: Shell, setup: Setup, ask_to_signal: Callable[[int, int], None]) -> None:
     scratch = setup["scratch"]
     os.chdir(setup["folder"])
     os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "MPLCONFIGDIR"), scratch))

@@ -13,8 +13,9 @@ from typing import Any, Self
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 
-from autograder.sandbox.worker import habits, keeping, setbacks
+from autograder.sandbox.worker import habits, keeping, probing, setbacks
 from autograder.sandbox.worker.ipython_hooks import HeadlessShell, Transformer
+from autograder.sandbox.worker.messages import OwnValue
 from autograder.sandbox.worker.outputs import TEST_FAILED, Outputs, cell_of, message_of
 from autograder.sandbox.worker.testing import Complaint, EndMarker, OwnImports, as_score
 
@@ -117,12 +118,13 @@ class Shell(HeadlessShell):
         result.error_in_exec = None
         return False
 
-    def start_over(self, kept: dict[str, str], own: dict[str, Any]) -> None:
+    def start_over(self, kept: dict[str, str], own: dict[str, OwnValue]) -> None:
         """Forget every variable but these kept ones, to replay part of the reference."""
         self._first_variables = self._first_variables or dict(self.user_ns)
         self.user_ns.clear()
         self.user_ns.update(self._first_variables | {name: keeping.unpack(value) for name, value in kept.items()})
         self.user_ns[keeping.OWN_VALUES] = keeping.OwnValues(self.user_ns, own)
+        self.user_ns[probing.PROBING] = probing.Probing(self.user_ns)
 
     def show_values(self, is_wanted: bool) -> None:
         """Whether values are shown as more than plain text. Drawing is most of the work of a cell with a figure."""

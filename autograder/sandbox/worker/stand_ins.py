@@ -2,14 +2,15 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
 from autograder.sandbox.worker.keeping import Names, unpack
+from autograder.sandbox.worker.messages import Offer
 
 
-def put_in_place(variables: Names, offers: list[dict[str, Any]]) -> list[str]:
+def put_in_place(variables: Names, offers: list[Offer]) -> list[str]:
     """Take up each offer whose condition holds. The names whose own values were replaced."""
     from classeval.checks.notebook import undisturbed
 
@@ -24,8 +25,8 @@ def put_in_place(variables: Names, offers: list[dict[str, Any]]) -> list[str]:
             right = unpack(offer["pickle"])
             if own is right or (when == "if altered" and not is_missing and not _is_altered_copy(own, right)):
                 continue
-            if offer["arguments"]:
-                variables[name] = _obliging(name, right, offer["arguments"])
+            if offer["takes"]:
+                variables[name] = _obliging(name, right, offer["takes"])
             else:
                 variables[name] = _in_container_of(own, right)
             replaced += [] if is_missing else [name]
@@ -33,7 +34,7 @@ def put_in_place(variables: Names, offers: list[dict[str, Any]]) -> list[str]:
 
 
 @contextmanager
-def lent(variables: Names, names: list[str]) -> Iterator[None]:
+def lent(variables: Names, names: Sequence[str]) -> Iterator[None]:
     """The block works on copies of these variables, and afterwards they are as they were."""
     originals = {name: variables[name] for name in names if name in variables}
     for name, value in originals.items():
@@ -72,14 +73,14 @@ def _in_container_of(own: Any, right: Any) -> Any:
     return right
 
 
-def _obliging(name: str, right: Callable[..., Any], tested_with: list[Any]) -> Callable[..., Any]:
-    """The reference's function was written for the test's arrays. The student's later code may pass it any sequence."""
+def _obliging(name: str, right: Callable[..., Any], takes: list[str]) -> Callable[..., Any]:
+    """The reference's function was written for the test's inputs. The student's later code may pass it any sequence."""
     from classeval.checks.hidden import sample_results
 
     def _stand_in(*arguments: Any, **options: Any) -> Any:
         call = inspect.signature(right).bind(*arguments, **options)
-        for (parameter, value), tested in zip(call.arguments.items(), tested_with, strict=False):
-            call.arguments[parameter] = _as_array(value, tested) if isinstance(tested, list) else value
+        for (parameter, value), kind in zip(call.arguments.items(), takes, strict=False):
+            call.arguments[parameter] = _as_kind(value, kind)
         try:
             result = right(*call.args, **call.kwargs)
         except Exception:
@@ -92,9 +93,12 @@ def _obliging(name: str, right: Callable[..., Any], tested_with: list[Any]) -> C
     return _stand_in
 
 
-def _as_array(value: Any, tested: list[Any]) -> Any:
+def _as_kind(value: Any, kind: str) -> Any:
     import numpy as np
+    import pandas as pd
 
-    array = np.asarray(value)
-    is_yes_or_no = bool(tested) and all(isinstance(item, bool) for item in tested)
-    return array.astype(bool) if is_yes_or_no and array.dtype.kind in "iuf" else array
+    if kind == "bool ndarray" and np.asarray(value).dtype.kind in "iuf":
+        return np.asarray(value).astype(bool)
+    makers: dict[str, Callable[[Any], Any]] = {"ndarray": np.asarray, "list": list, "Series": pd.Series}
+    make = makers.get(kind.removeprefix("bool "))
+    return make(value) if make and isinstance(value, list | tuple | np.ndarray | pd.Series) else value

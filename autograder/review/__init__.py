@@ -1,0 +1,1 @@
+"""What must wait for a person."""

@@ -1,0 +1,1 @@
+"""From a notebook's outputs to points."""
