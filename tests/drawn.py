@@ -15,7 +15,7 @@ def named(assignment, number, skip=0):
 
 def values_of(assignment, number):
     (master,) = assignment.masters_for(number)
-    return {name: entry["value"] for key in master.key.values() for name, entry in key["reports"].items()}
+    return {name: report.value for key in master.key.values() for name, report in key.reports.items()}
 
 
 def typed(assignment, number, **questions):

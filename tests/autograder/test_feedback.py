@@ -11,7 +11,7 @@ from support import grade, write_files
 
 from autograder.demo.students import filled_in, reference_answers
 from autograder.hints import diagnose, search
-from autograder.hints.probes import inputs_for
+from autograder.sandbox.worker.other_inputs import as_text
 
 REFERENCE = reference_answers()
 CASES = json.loads(Path(__file__).with_name("wrong_answers.json").read_bytes())["cases"] + [
@@ -57,8 +57,9 @@ def test_the_mistake_is_named(graded, case):
 def test_a_function_is_shown_one_small_input_that_is_not_graded(graded):
     (master,) = graded.run.published.assignment.masters
     for test in ("q2b", "q2c", "q3b", "q5a", "q5b"):
-        ((name, probes),) = inputs_for(master.key[test]).items()
-        assert probes and not [one for one in probes if one in master.key[test]["reports"][name]["inputs"]]
+        ((name, probes),) = master.key[test].probes.items()
+        as_graded = {as_text(name, arguments) for arguments in master.key[test].reports[name].inputs}
+        assert any(probes) and as_graded.isdisjoint(one.call for one in probes if one)
     (in_loop,) = (case for case in CASES if "return d`" in case["told"])
     assert findings(graded, in_loop)[-1].text.endswith(
         "gives {tp: 1, fp: 0, fn: 0, tn: 0}. It should give {tp: 1, fp: 1, fn: 0, tn: 0}."

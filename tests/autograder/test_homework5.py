@@ -36,8 +36,8 @@ OTHER_RIGHT_ANSWERS = {
         "q2b": WITH_SKLEARN["q2b"],
     },
     "labelled-folds": {"q4b": REFERENCE["q4b"] + "\nfold_aucs = pd.Series(fold_aucs, index=list('abcde'))"},
-    "needs-series": {
-        "q5b": "def auc_from_scratch(t, s):\n    n = t.sum()\n    return (s.rank()[t].sum() - n * (n + 1) / 2) / n / (len(t) - n)"
+    "by-ranks": {
+        "q5b": "def auc_from_scratch(t, s):\n    n = t.sum()\n    return (pd.Series(s).rank()[t].sum() - n * (n + 1) / 2) / n / (len(t) - n)"
     },
     "helper-curves": {
         "q5c": "fig, roc_ax = plt.subplots()\n"

@@ -12,8 +12,8 @@ import seaborn as sns
 from pytest import approx
 
 import classeval as ce
-from classeval.checks import figures
 from classeval.checks.compare import diagnose
+from classeval.forms.boxplot import boxes
 from classeval.mistakes import auc_slips, rate_slips
 
 LECTURE = ce.ConfusionMatrix(tp=602, fp=324, fn=588, tn=3108)
@@ -58,14 +58,18 @@ def test_wrong_values_are_wrong(given):
 @pytest.mark.parametrize(
     ("answer", "check", "told"),
     [
-        ("", "proportion('x')", "✗ x: not attempted"),
-        ("x = 39.4", "proportion('x')", "✗ x: wrong form"),
-        ("x = '0.4'", "proportion('x')", "✗ x: wrong form"),
-        ("x = map(float, [0, 1])", "proportions('x', length=2)", "✗ x: wrong form"),
-        ("x = 2.5", "count('x')", "✗ x: wrong form"),
-        ("x = 'free'", "words('x')", "✗ x: wrong form"),
-        ("x = 3", "boxplot('x')", "✗ x: wrong form"),
-        ("x = 0.99", "proportion('x')", "✓ x is one number between 0 and 1. Whether it is right is checked only"),
+        ("", "has_form('proportion', 'x')", "✗ x: not attempted"),
+        ("x = 39.4", "has_form('proportion', 'x')", "✗ x: wrong form"),
+        ("x = '0.4'", "has_form('proportion', 'x')", "✗ x: wrong form"),
+        ("x = map(float, [0, 1])", "has_form('2 proportions', 'x')", "✗ x: wrong form"),
+        ("x = 2.5", "has_form('count', 'x')", "✗ x: wrong form"),
+        ("x = 'free'", "has_form('names', 'x')", "✗ x: wrong form"),
+        ("x = 3", "has_form('boxplot', 'x')", "✗ x: wrong form"),
+        (
+            "x = 0.99",
+            "has_form('proportion', 'x')",
+            "✓ x is one number between 0 and 1. Whether it is right is checked only",
+        ),
         ("def f(x): raise NotImplementedError()", "example('f', [1], gives=2)", "✗ f: not attempted"),
         ("def f(x): return 3", "example('f', [1], gives=2)", "should give 2"),
         ("def f(x): return 1 / 0", "example('f', [1], gives=2)", "raised ZeroDivisionError"),
@@ -108,7 +112,7 @@ ROWS = pd.DataFrame({"kind": ["real"] * 5 + ["spam"] * 5, "p": [0, 0.1, 0.2, 0.3
 )
 def test_boxes_are_read_whoever_drew_them(draw):
     plt.close("all")
-    assert np.array(figures.boxes(draw())["quartiles"]) == approx(np.array([[0.1, 0.3], [0.6, 0.9]]))
+    assert np.array(boxes(draw())["quartiles"]) == approx(np.array([[0.1, 0.3], [0.6, 0.9]]))
     plt.close("all")
 
 
@@ -145,7 +149,7 @@ LIBRARY = "ce.roc_auc([0, 1], [0, 1])"
         ("n_spams = 3", "check('1', n_spam='count'", "You have set n_spams. Rename it n_spam"),
         ("x = 1 / 0", "check('1', x='count'", "stopped with ZeroDivisionError"),
         ("raise NotImplementedError()\nx = 1", "check('1', x='count'", "still has the line raise"),
-        ("x = np.full((3, 2), 0.5)", "check('1', x='3 proportions'", "two columns, one for each class"),
+        ("x = np.full((3, 2), 0.5)", "check('1', x='3 proportions'", "You gave 2 columns"),
         ("x = np.ones((1, 4))", "check('1', x='number'", "You gave 4 values"),
         ("x = ce.load_data('spam')", "check('1', x='proportions'", "a whole table, with 58 columns"),
         ("x = '0.39'", "check('1', x='proportion'", "the text '0.39'"),
@@ -161,10 +165,14 @@ LIBRARY = "ce.roc_auc([0, 1], [0, 1])"
             "from scratch",
         ),
         (PLOT, "check('1', x='boxplot'", "Your Axes is empty"),
-        (PLOT + "x.boxplot([[1, 2], [3, 4]]); x.set_ylabel('p')", "check('1', x='boxplot'", "called '1' and '2'"),
+        (
+            PLOT + "x.boxplot([[1, 2], [3, 4]]); x.set_ylabel('p')",
+            "check('1', x='labelled boxplot'",
+            "called '1' and '2'",
+        ),
         (
             PLOT + "x.boxplot([[1, 2], [3, 4]], tick_labels='a b'.split())",
-            "check('1', x='boxplot'",
+            "check('1', x='labelled boxplot'",
             "axis has no label",
         ),
         (PLOT + "x.plot([0, 0.2, 1], [0, 0.7, 1]); x.set_xlabel('x')", "check('1', x='1 curve'", "label on the y axis"),

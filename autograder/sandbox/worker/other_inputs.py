@@ -37,7 +37,8 @@ def _new(calls: list[Arguments | None], graded: Sequence[Sequence[Any]]) -> list
 
 
 def _length(argument: Any) -> int | None:
-    return len(argument) if isinstance(argument, list) or getattr(argument, "shape", ()) else None
+    is_sequence = isinstance(argument, list) or (hasattr(argument, "ndim") and argument.ndim > 0)
+    return len(argument) if is_sequence else None
 
 
 def _cut(arguments: Arguments, size: int, chance: random.Random) -> Arguments | None:
