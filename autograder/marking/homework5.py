@@ -339,23 +339,19 @@ def any_order_of_wrong_curves(own: dict, key: dict) -> list[str]:
     return [] if has_right_curves(own, key) else ["ab", "ba"]
 
 
-def any_labels_for_wrong_curves(own: dict, key: dict) -> list[bool]:
+def state_of_labels(drawn: dict) -> str:
+    return "missing" if not drawn["labelled"] else "swapped" if axes_are_swapped(drawn) else "there"
+
+
+def swapped_with_the_curves(own: dict, key: dict) -> list[str]:
     """Labels that fit swapped curves are no second mistake."""
-    return [] if has_right_curves(own, key) else [True]
+    return [] if has_right_curves(own, key) else ["swapped"]
 
 
 QUESTIONS["q5c"] = Question(
     [
-        Part("roc_ax", weight=2.5, label="the curves", item="shapes", tolerance=CURVE_TOLERANCE),
-        Part(
-            "roc_ax",
-            weight=0.5,
-            label="the axis labels",
-            read=axes_are_swapped,
-            hint=LABELS_SWAPPED,
-            follow=any_labels_for_wrong_curves,
-        ),
-        Part("roc_ax", weight=0.5, label="the labels and legend", item="labelled"),
+        Part("roc_ax", weight=3, label="the curves", item="shapes", tolerance=CURVE_TOLERANCE),
+        Part("roc_ax", weight=0.5, label="the labels and legend", read=state_of_labels, follow=swapped_with_the_curves),
         Part("roc_ax", weight=0.5, label="the legend", read=letters_of, follow=any_order_of_wrong_curves),
         Part("auc_a"),
         Part("auc_b"),
@@ -365,6 +361,12 @@ QUESTIONS["q5c"] = Question(
         Edit("plot(x, y", "plot(y, x", "axes swapped", say=AXES_SWAPPED),
         Edit("label=label", 'label="a filter"', credit=1),  # such a legend has nothing swapped
         Edit("label=label", 'label=label.translate({65: "B", 66: "A"})', "names swapped", say=NAMES_SWAPPED),
+        Edit(
+            'xlabel="False positive rate", ylabel',
+            'ylabel="False positive rate", xlabel',
+            "axis labels swapped",
+            say=LABELS_SWAPPED,
+        ),
         Edit("plot(x, y", "step(x, y", "steps across a tie", say=STEPS, credit=0.5),
         Edit("= auc_from_scratch(", "= auc_of_classes(", "hard labels", using=AUC_OF_CLASSES, reread=RANKS),
         Edit(

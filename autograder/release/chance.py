@@ -19,7 +19,7 @@ from autograder.scoring.criteria import form_from, wrong_names
 from autograder.scoring.marking_file import Question
 from autograder.scoring.notebook import outputs_of_tests, reports_in
 from autograder.scoring.second_try import cells_needed
-from classeval.forms.plain import is_number
+from classeval.forms.plain import is_number, items_of
 
 RERUNS = 40  # for an estimate's spread
 _CHECKS = 3  # for whether another value rests on chance; one could give the same by luck
@@ -65,6 +65,7 @@ class Chance:
         except TypeError, ValueError, LookupError:
             self.problems.append(f"With other seeds, the solution to {test} does not always give numbers for {name}.")
             return
+        self.remarks.append(f"{name} of {test} is right at {_in_words(master.key[test].spreads[name])}.")
         has_tolerance = any(
             part.name == name and (part.tolerance or part.relative)
             for part in self._marking.get(test, Question()).parts
@@ -155,6 +156,13 @@ def spread_of(values: list[Data]) -> Spread:
         return (centres, margins) if isinstance(same[0], dict) else (list(centres.values()), list(margins.values()))
 
     return Spread(*spread(values))
+
+
+def _in_words(spread: Spread) -> str:
+    if is_number(spread.centre):
+        return f"{spread.centre:.4g} ± {spread.margins:.2g}"
+    pairs = zip(items_of(spread.centre), items_of(spread.margins), strict=True)
+    return ", ".join(_in_words(Spread(*pair)) for pair in pairs)
 
 
 def _count(data: Data) -> int:

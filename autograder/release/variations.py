@@ -67,20 +67,23 @@ def variation_remarks(master: Master, marking: dict[str, Question]) -> list[str]
     """For a notebook that has its key."""
     remarks, has_decimals, start = [], False, 0
     told = "\n".join(slot.released for slot in master.slots if slot.kind == "markdown")
+    opening = next((slot.released for slot in master.slots if slot.kind == "markdown"), "")
     for test, key in master.key.items():
         end = master.position_of(test)
         code = "\n".join(slot.solved for slot in master.slots[start:end] if slot.is_answer)
         prompt = "\n".join(slot.released for slot in master.slots[start:end] if slot.kind == "markdown")
         for criterion in criteria_of(marking.get(test, Question()), key):
             report = key.reports[criterion.name]
-            said = _about_options(criterion, prompt) + _about_lists(criterion, told)
+            said = _about_options(criterion, prompt) + _about_lists(criterion, f"{opening}\n{prompt}")
             if (report.is_whole or report.inputs is not None) and "." not in criterion.name:
                 said += _about_rounding(criterion, told) + _about_variations(criterion, code)
                 has_decimals = has_decimals or each_number(criterion.right, lambda x: round(x, 2)) != criterion.right
             remarks += [f"{criterion.part.title} of {test} {words}" for words in said]
         start = end
     if has_decimals and not _ABOUT_ROUNDING.search(told):
-        remarks.append(f"{master.name} never says how to round. Add: “If you round, keep three decimal places.”")
+        remarks.append(
+            f"{master.name} never says how to round. Add: “If you round, keep three decimal places, and two significant figures.”"
+        )
     return list(dict.fromkeys(remarks))
 
 

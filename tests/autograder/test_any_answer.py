@@ -90,7 +90,7 @@ def test_a_harmless_variation_that_would_lose_points_is_told(tmp_path, answer, f
 
 def test_an_estimate_takes_any_seed_and_refuses_a_slip_that_would_pass(tmp_path):
     arguments = SAMPLE, f"rng = np.random.default_rng(1)\n{BOOTSTRAP}", "ce.check('1', x='estimate')"
-    assert released(tmp_path, *arguments) == ""
+    assert re.fullmatch(r"x of q is right at 2\.\d+ ± 0\.\d+\.", released(tmp_path, *arguments))
     assert scores(
         tmp_path,
         legacy="np.random.seed(7)\nx = np.std([np.random.choice(waits, 10).mean() for _ in range(2000)])",

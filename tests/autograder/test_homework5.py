@@ -37,7 +37,8 @@ OTHER_RIGHT_ANSWERS = {
     },
     "labelled-folds": {"q4b": REFERENCE["q4b"] + "\nfold_aucs = pd.Series(fold_aucs, index=list('abcde'))"},
     "by-ranks": {
-        "q5b": "def auc_from_scratch(t, s):\n    n = t.sum()\n    return (pd.Series(s).rank()[t].sum() - n * (n + 1) / 2) / n / (len(t) - n)"
+        "q5b": "def auc_from_scratch(t, s):\n    n, r = t.sum(), pd.Series(s).rank()\n"
+        "    return (r[t].sum() - n * (n + 1) / 2) / n / (len(t) - n)"
     },
     "helper-curves": {
         "q5c": "fig, roc_ax = plt.subplots()\n"

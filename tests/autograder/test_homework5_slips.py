@@ -24,7 +24,7 @@ EARNS = {
     "q4c": [2, 2, 3, 2],
     "q5a": [0, 0, 0, 3.5, 3.5, 3.5],
     "q5b": [0, 4, 4, 0, 4],
-    "q5c": [3, 3, 5.5, 4.5, 4, 4],
+    "q5c": [3, 3, 5.5, 5.5, 4.5, 4, 4],
     "q6a": [2, 2],
     "q6b": [2, 2, 3, 3, 2],
     "q6c": [1, 1, 1, 1, 2, 2, 2],
@@ -98,7 +98,7 @@ def described(case):
 
 def is_named(result, question, number):
     edit = SLIPS[question][number]
-    return any(finding.slip == edit.label and finding.text.startswith(edit.message) for finding in result.findings)
+    return any(finding.slip == edit.label and finding.text.startswith(edit.say) for finding in result.findings)
 
 
 @pytest.mark.parametrize("case", ALONE, ids=described)

@@ -64,7 +64,7 @@ def graded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("homework6")
     autograder("init", "course", "--assignment", "homework6", cwd=folder)
     released = autograder("release", cwd=folder)
-    assert re.search(r"requirements.txt\s+Next", released.stdout), released  # with no remark
+    assert re.search(r"requirements.txt\nslope_se .* ± .*\nslope_interval .*\s+Next", released.stdout), released
     work = {"reference": REFERENCE, "other": OTHER_STYLE}
     for number, mistakes in enumerate(MISTAKES):
         assert all(old in REFERENCE[question] for question, (old, _) in mistakes.items())

@@ -55,17 +55,13 @@ class Probing:
             [(arguments, result_of(self._variables[name], arguments)) for arguments in inputs]
             for inputs in (graded, other_inputs.mixed(name, graded))
         )
-        others = [
-            (one, right) for one, right in others if not any(word in repr(right) for word in ("None", "'nan'", "'<"))
-        ]
+        others = [(one, right) for one, right in others if _is_proper(right)]
         survivors, deadline = [], time.monotonic() + _SECONDS_FOR_ALL
         for position, code in enumerate(versions):
             function = self._defined(name, code) if time.monotonic() < deadline else None
             if function and all(is_right(result_of(function, one), right) for one, right in tests):
                 results = ((one, result_of(function, one), right) for one, right in others)
-                telling = (
-                    one for one, value, right in results if value != hidden.UNREADABLE and not is_right(value, right)
-                )
+                telling = (one for one, value, right in results if _is_proper(value) and not is_right(value, right))
                 if arguments := next(telling, None):
                     survivors.append([position, other_inputs.as_text(name, arguments)])
         hidden.send(name, {"value": survivors})
@@ -76,6 +72,11 @@ class Probing:
             exec(code, variables)
             return _impatient(variables[name]) if "while" in code else variables[name]
         return None
+
+
+def _is_proper(result: Any) -> bool:
+    """An error or a division by zero may only show that an input is out of the question's range."""
+    return not any(word in repr(result) for word in ("None", "'nan'", "inf'", "'<"))
 
 
 def _impatient(function: Callable[..., Any]) -> Callable[..., Any]:
