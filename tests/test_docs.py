@@ -19,5 +19,5 @@ def test_page(page):
     commands = typer.main.get_command(app).commands
     for name, rest in re.findall(r"(?m)(?:^|`)autograder ([a-z]+)([^`\n]*)", text):
         assert set(re.findall(r"--[\w-]+", rest)) <= {option for one in commands[name].params for option in one.opts}
-    if page.name != "authoring.md":  # its example is a notebook's cells, and test_release.py grades with it
+    if page.name not in ("authoring.md", "forms.md"):  # theirs are notebooks' cells, with which other tests grade
         exec("import classeval as ce\n" + "\n".join(re.findall(r"(?s)```python\n(.*?)```", text)), {})

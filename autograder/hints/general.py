@@ -36,7 +36,7 @@ _LOG_ODDS: Kind = (
 )
 _OF_OTHER_NUMBERS: list[Kind] = [
     ("percent", "You gave a hundred times the value. Do not turn it into a percentage.", lambda x: x / 100),
-    ("exponentiated", "You gave e to the power of the value. Leave it on its own scale.", np.log),
+    ("exponentiated", "You gave e to the power of the value, as for an odds ratio. Leave it on its own scale.", np.log),
 ]
 
 

@@ -8,6 +8,8 @@ import numpy as np
 from classeval.forms.compare import Tolerance
 from classeval.forms.plot import Drawn, Plot, as_axes, for_range, has_labels, names_at, same_under_names
 
+_NOTCHED = 11  # points in the outline of a box with notches, which can reach beyond its quartiles
+
 
 @dataclass(frozen=True)
 class Boxplot(Plot):
@@ -57,6 +59,7 @@ def boxes(plot: Any) -> Drawn:
     outlines += [line.get_xydata() for line in ax.lines if line.get_linestyle() != "None"]
     closed = [points for points in outlines if len(points) >= 5 and (points[0] == points[-1]).all()]
     closed = [points for points in closed if np.ptp(points, axis=0).any()]  # seaborn leaves empty ones for its legend
+    closed = [points[[0, 1, 5, 6]] if len(points) >= _NOTCHED else points for points in closed]  # only the corners
     if not closed:
         return {"quartiles": [], "names": [], "labelled": False, "named": False}
     spans = np.array([[points.min(axis=0), points.max(axis=0)] for points in closed])  # box, low or high, x or y

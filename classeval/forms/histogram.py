@@ -21,14 +21,7 @@ class Histogram(Plot):
     def read(self, ax: Any) -> Drawn:
         groups, is_upright = bars_in(ax)
         groups = [group for group in groups if len(group) > 1]  # seaborn leaves single bars for its legend
-        if len({len(group) for group in groups}) == 1:  # bars that stand side by side share the bin around them
-            centres = np.mean([group[:, 0] + group[:, 1] / 2 for group in groups], axis=0)
-            if np.allclose(steps := np.diff(centres), steps[0]):
-                groups = [
-                    np.column_stack([centres - steps[0] / 2, np.full_like(centres, steps[0]), one[:, 2]])
-                    for one in groups
-                ]
-        start, width, height = np.concatenate([np.empty((0, 3)), *groups]).T
+        start, width, height = np.concatenate([np.empty((0, 3)), *_in_their_bins(groups)]).T
         are_counts = bool((height % 1 == 0).all())
         weight = height if are_counts else height * width
         return {
@@ -54,6 +47,18 @@ class Histogram(Plot):
         if given["count"] and right["count"] and given["count"] != right["count"]:
             return f"Your histogram counts {given['count']:,.0f} value(s), and should count {right['count']:,.0f}."
         return super().difference(given, right, tolerance)
+
+
+def _in_their_bins(groups: list[np.ndarray]) -> list[np.ndarray]:
+    """Narrow bars, and those that stand side by side, stand for the whole of the bin around them."""
+    if len({len(group) for group in groups}) != 1:
+        return groups
+    centres = np.array([group[:, 0] + group[:, 1] / 2 for group in groups])
+    step = centres[0, 1] - centres[0, 0]
+    if not np.allclose(np.diff(centres), step) or np.ptp(centres[:, 0]) >= step:  # each group has bins of its own
+        return groups
+    starts = centres.mean(axis=0) - step / 2
+    return [np.column_stack([starts, np.full_like(starts, step), group[:, 2]]) for group in groups]
 
 
 def _could_be(one: np.ndarray, other: np.ndarray) -> bool:

@@ -89,9 +89,9 @@ def data_of(line: Any) -> np.ndarray:
     """A line's finite points. pandas counts dates in periods, and matplotlib in days."""
     from matplotlib.dates import date2num
 
-    points, along = np.array(line.get_xydata(), dtype=float), line.get_xdata()
-    if len(points) and isinstance(next(iter(along)), pd.Period):
-        points[:, 0] = date2num(pd.PeriodIndex(along).to_timestamp())
+    points = np.array(line.get_xydata(), dtype=float)
+    if period := getattr(line.axes, "freq", None):
+        points[:, 0] = date2num(pd.PeriodIndex.from_ordinals(points[:, 0].astype(int), freq=period).to_timestamp())
     return points[np.isfinite(points).all(axis=1)]
 
 

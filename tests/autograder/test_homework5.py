@@ -102,6 +102,10 @@ def graded(released_homework, blank_homework, tmp_path_factory):
     answers["plotted-in-reverse"] = answers["made-up-for"] | {
         "q5c": REFERENCE["q5c"].replace("for (x, y)", "for (y, x)")
     }
+    answers["careless"] = REFERENCE | {
+        "q2c": REFERENCE["q2c"].replace("np.maximum(tp + fn, tn + fp)", "(tp + fn if tp > tn else tn + fp)"),
+        "q5c": REFERENCE["q5c"] + "\nroc_ax.set(xlabel='TPR', ylabel='FPR')\nroc_ax.legend(['FilterB', 'FilterA'])",
+    }
     answers["rising"] = WITH_PANDAS | {"q5a": REFERENCE["q5a"].replace("[::-1]", "")}
     answers["dies"] = WITH_PANDAS | {"q5a": "import os\ndef roc_points(truth, score):\n    os._exit(1)"}
     answers["chatty"] = REFERENCE | {
@@ -156,7 +160,7 @@ def test_right_answers_earn_every_automatic_point(graded, student):
 def test_a_slip_costs_its_own_question_whatever_the_style_of_the_rest(graded, style):
     assert lost(graded, f"slips-{style}") == set(SLIPPED[style])
     for question in SLIPPED[style]:
-        assert SLIPS[question][0].message.split("'")[0] in graded.page(f"slips-{style}")
+        assert SLIPS[question][0].say.split("'")[0] in graded.page(f"slips-{style}")
 
 
 def test_slips_of_a_general_kind_need_no_entry(graded):
@@ -245,3 +249,7 @@ def test_plain_nbgrader_gives_the_same_scores(graded, tmp_path):
             assert {question: theirs[question] for question in REFERENCE} == {
                 question: float(graded[student][question]) for question in REFERENCE
             }
+
+
+def test_the_larger_class_and_the_labels_are_really_tested(graded):
+    assert (graded["careless"]["q2c"], graded["careless"]["q5c"]) == ("3", "5")

@@ -10,6 +10,7 @@ from support import edited, grade, write_files
 from autograder.demo.right import WITH_PANDAS, WITH_SKLEARN
 from autograder.demo.students import filled_in, reference_answers
 
+BY_HAND = "vendor_accuracy, vendor_sensitivity, vendor_specificity, vendor_nir = 0.8975, 0.872, 0.94, 0.625"
 AS_LISTS = "def confusion_counts(t, s, c):\n    n = [(a, b >= c) for a, b in zip(t.copy() + [], s)].count\n"
 AS_LISTS += "    return dict(tp=n((1, 1)), fp=n((0, 1)), fn=n((1, 0)), tn=n((0, 0)))"
 
@@ -20,7 +21,7 @@ def test_work_on_an_old_handout_is_graded_as_it_was(tmp_path, version):
         archive.extractall(tmp_path)
     course = write_files(tmp_path / version, {".autograder/homework5/assignment.json": "{}"})
     blank = handout(course, "homework5")
-    typed = {"q3c": WITH_SKLEARN["q3c"].replace("promised_fpr", "0.02")}
+    typed = {"q2a": BY_HAND, "q3c": WITH_SKLEARN["q3c"].replace("promised_fpr", "0.02")}
     strict = reference_answers()["q2b"].replace(">=", ">")
     work = {
         "pandas": WITH_PANDAS | typed,

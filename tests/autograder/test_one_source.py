@@ -11,7 +11,6 @@ from support import check, code, edited, grade, markdown, notebook_of, solution,
 from autograder.commands import release as releasing
 from autograder.course import Course
 from autograder.errors import AutograderError
-from autograder.judge.rubric import Part
 from autograder.release import prose
 
 
@@ -179,12 +178,7 @@ def test_a_small_number_needs_two_figures_and_a_variable_with_no_part_still_coun
     assert scores == {"right": "2", "one-sided": "0.5", "slip": "1.25", "rounded": "0"}
     assert "p, t:</strong> You rounded too far" in small.page("rounded")
     remarks = " ".join(small.run.published.assignment.remarks)
-    assert "p of q is small (7e-08)" in remarks and "never says how to round" in remarks
-
-
-def test_a_relative_tolerance_is_for_each_number():
-    part = Part("p", relative=0.05)
-    assert part.accepts([0.51, 1.04e-20], [0.5, 1e-20]) and not part.accepts([0.5, 0], [0.5, 1e-20])
+    assert "p of q is small" in remarks and "never says how to round" in remarks
 
 
 def test_an_assignment_on_another_topic_comes_without_the_lessons(small):

@@ -333,3 +333,8 @@ def test_a_students_table_is_made_again_in_the_references_shape(like):
 )
 def test_a_legend_is_read_however_it_names_the_filters(names):
     assert letters_of({"names": names}) == "ab" and letters_of({"names": names[::-1]}) == "ba"
+
+
+def test_a_relative_tolerance_is_for_each_number():
+    right, tolerance = [0.5, 1e-20], ce.forms.Tolerance(relative=0.05)
+    assert ce.forms.matches([0.51, 1.04e-20], right, tolerance) and not ce.forms.matches([0.5, 0], right, tolerance)
