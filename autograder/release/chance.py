@@ -89,7 +89,7 @@ class Chance:
                 key.rest_on_chance = sorted(moved - key.spreads.keys())
                 self.remarks += [
                     f"{name} of {test} changes with the seed or the order of random draws, so an answer that differs will "
-                    'wait for you. If it is a number or a few, ask for an "estimate".'
+                    'wait for you. Ask for an "estimate" if it is a number. Otherwise choose data on which every seed agrees.'
                     for name in key.rest_on_chance
                 ]
 

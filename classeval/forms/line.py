@@ -9,7 +9,7 @@ from classeval.forms.compare import Tolerance
 from classeval.forms.plot import Drawn, Plot, data_of, has_labels
 
 # As shares of the line's range:
-_ON_THE_LINE = 0.005  # a point of the coarser line, from the finer
+_ON_THE_LINE = 0.01  # a point of the coarser line, from the finer
 _CUT_CORNER = 0.05  # a point of the finer line, from the coarser; and one's ends from the other's
 
 

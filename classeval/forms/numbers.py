@@ -84,7 +84,7 @@ class Estimate(Numbers):
 
     @property
     def description(self) -> str:
-        return "one number" if self.length == 1 else super().description if self.length else "a number, or a few"
+        return "one number" if self.length == 1 else super().description if self.length else "a numerical estimate"
 
     def misfit(self, value: Any) -> str:
         if is_number(plain(value)) and self.length in (None, 1):

@@ -128,7 +128,7 @@ def test_a_number_that_rests_on_the_order_of_draws_waits(tmp_path, given, answer
     told = released(tmp_path, f"{SAMPLE}\n{given}", answer, "ce.check('1', x='number')", prompt)
     one_more = answer.replace("x = ", "rng.random()\nx = ")
     assert scores(tmp_path, same=answer, extra=one_more) == {"same": "4", "extra": score}
-    assert ('ask for an "estimate"' in told) == (score == "")
+    assert ('Ask for an "estimate"' in told) == (score == "")
 
 
 def test_the_guides_own_form_is_judged_by_the_graders_copy(tmp_path):

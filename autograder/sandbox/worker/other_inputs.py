@@ -24,7 +24,7 @@ def cut_down(name: str, graded: Sequence[Sequence[Any]]) -> list[Arguments]:
 
 
 def mixed(name: str, graded: Sequence[Sequence[Any]]) -> list[Arguments]:
-    """Those, and then others whose single numbers are taken from elsewhere among the arguments, so that some tie."""
+    """Those, and then others in which some numbers are taken from elsewhere among the arguments, so that they tie."""
     chance, small = random.Random(name), cut_down(name, graded)
     bases = [*small, *map(list, graded)]
     return _new([*small, *(_mix(chance.choice(bases), graded, chance) for _ in range(_MIXTURES))], graded)
@@ -83,5 +83,17 @@ def _mix(arguments: Arguments, graded: Sequence[Sequence[Any]], chance: random.R
             own = [other[place] for other in graded if len(other) > place and type(other[place]) in (int, float)]
             nearby = [one for one in [*in_sequences, *arguments] if type(one) is type(argument)]
             argument = chance.choice([argument, *own, *(one for one in nearby if min(own) <= one <= max(own))])
+        elif chance.random() < 0.3:
+            argument = _with_a_tie(argument, chance)
         changed.append(argument)
     return changed
+
+
+def _with_a_tie(argument: Any, chance: random.Random) -> Any:
+    """Measurements in no order, with one in the place of another. Any other argument is left as it is."""
+    items = _items(argument)
+    if not all(type(item) is float for item in items) or items == sorted(items):
+        return argument
+    rows = list(range(len(items)))
+    rows[chance.randrange(len(rows))] = chance.randrange(len(rows))
+    return _rows_of(argument, rows)
