@@ -9,19 +9,10 @@ from autograder.model.key import Data
 from autograder.scoring.criteria import Criterion, attempt, criteria_of
 from autograder.scoring.marking_file import Question
 from classeval.forms.choice import Choices
-from classeval.forms.plain import is_number, items_of
+from classeval.forms.plain import each_number, items_of
 
 _ABOUT_ROUNDING = re.compile(r"(?i)\bround|decimal|significant fig")
 _OPTION = re.compile(r"(?im)^\W*([a-z])[).]")  # as a line of a prompt begins
-
-
-def each_number(data: Data, change: Callable[[float], float]) -> Data:
-    """The same value, with every number changed."""
-    if isinstance(data, dict):
-        return {key: each_number(item, change) for key, item in data.items()}
-    if isinstance(data, list):
-        return [each_number(item, change) for item in data]
-    return change(data) if is_number(data) and not isinstance(data, bool) else data
 
 
 def rounded(data: Data) -> Data:

@@ -5,6 +5,7 @@ from typing import Any
 
 from classeval.forms.compare import Tolerance
 from classeval.forms.numbers import Numbers
+from classeval.forms.plain import each_number
 
 
 @dataclass(frozen=True)
@@ -13,15 +14,9 @@ class Direction(Numbers):
 
     def matches(self, given: Any, right: Any, tolerance: Tolerance) -> bool:
         as_numbers = super().matches
-        return as_numbers(given, right, tolerance) or as_numbers(given, _each(right, lambda one: -one), tolerance)
+        return as_numbers(given, right, tolerance) or as_numbers(given, each_number(right, lambda one: -one), tolerance)
 
     def difference(self, given: Any, right: Any, tolerance: Tolerance) -> str:
-        if super().matches(_each(given, abs), _each(right, abs), tolerance):
+        if super().matches(each_number(given, abs), each_number(right, abs), tolerance):
             return "The sizes are right, and some signs are not. You may change every sign, but not only some."
         return super().difference(given, right, tolerance)
-
-
-def _each(data: Any, change: Any) -> Any:
-    if isinstance(data, dict):
-        return {key: _each(value, change) for key, value in data.items()}
-    return [_each(value, change) for value in data] if isinstance(data, list) else change(data)

@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Mapping, ValuesView
+from collections.abc import Callable, Mapping, ValuesView
 from collections.abc import Set as AbstractSet
 from decimal import Decimal
 from numbers import Real
@@ -71,3 +71,16 @@ def items_of(data: Any) -> list[Any]:
 def is_number(data: Any) -> bool:
     """Whether a plain value is one finite number."""
     return isinstance(data, int | float)
+
+
+def each_number(data: Any, change: Callable[[float], float]) -> Any:
+    """The same plain value, with every number changed.
+
+    >>> each_number({"rates": [1, 2], "unit": "mm"}, lambda number: number / 2)
+    {'rates': [0.5, 1.0], 'unit': 'mm'}
+    """
+    if isinstance(data, dict):
+        return {key: each_number(item, change) for key, item in data.items()}
+    if isinstance(data, list):
+        return [each_number(item, change) for item in data]
+    return change(data) if is_number(data) and not isinstance(data, bool) else data

@@ -135,10 +135,8 @@ def _pairings(given: Columns, right: Columns) -> Iterator[dict[str, str]]:
         yield from _pairings(given, right | {_INDEX: list(range(len(right[_INDEX])))})
     by_name = {_bare(name): name for name in given if _bare(name)}
     pairs = {name: by_name[_bare(name)] for name in wanted if _bare(name) in by_name}
-    ours, theirs = (
-        [name for name in wanted if name not in pairs],
-        [name for name in given if name not in pairs.values()],
-    )
+    ours = [name for name in wanted if name not in pairs]
+    theirs = [name for name in given if name not in pairs.values()]
     values = [name for name in wanted if not _is_key(name, right)]
     if len(values) > 1 and set(ours) & set(values):
         return
