@@ -55,7 +55,7 @@ def test_importing_classeval_loads_no_heavy_library():
 
 def test_every_public_name_can_be_found():
     assert set(ce.__all__) <= set(dir(ce))
-    assert [name for name in ce.__all__ if not callable(getattr(ce, name))] == ["hidden"]  # a module
+    assert [name for name in ce.__all__ if not callable(getattr(ce, name))] == ["forms", "hidden"]  # modules
     assert not hasattr(ce, "plot_nothing")
 
 
