@@ -11,7 +11,7 @@ from autograder.model.verdict import NOT_RIGHT, Finding
 from autograder.scoring.criteria import NO_VALUE, Criterion, attempt
 from autograder.scoring.values import Judged, Wrong
 from classeval.forms.compare import matches
-from classeval.forms.plain import each_number, is_number, items_of
+from classeval.forms.plain import is_number, items_of
 
 _ROUNDED = "You rounded too far. Keep three decimal places, and two figures of a small number, or do not round at all."
 
@@ -71,7 +71,7 @@ def _kind_of(criterion: Criterion, given: Data, right: Data) -> Kind | None:
     kinds = _OF_ANY_NUMBER + (_OF_PROPORTIONS if _are_proportions(ours) else _OF_OTHER_NUMBERS)
     if _are_proportions(ours) and not _are_proportions(theirs):
         kinds += [_PERCENT, _LOG_ODDS] if theirs.size > 1 else [_PERCENT]  # one number would fit log-odds by chance
-    fitting = [kind for kind in kinds if criterion.accepts(each_number(given, kind[2]), right)]
+    fitting = [kind for kind in kinds if criterion.accepts(_each(given, kind[2]), right)]
     return fitting[0] if len(fitting) == 1 else None
 
 
@@ -83,6 +83,13 @@ def _neighbour(name: str, given: Data, own_values: dict[str, Data]) -> str:
     if same := [other for other, value in numbers.items() if matches(value, given, 1e-12)]:
         return f"You gave `{variable_of(name)}` the same value as `{same[0]}`. Check which of the two it should be."
     return ""
+
+
+def _each(data: Data, change: Callable[[float], float]) -> Data:
+    """Change every number, and also "inf", which `each_number` takes for text: infinite odds stand for a share of 1."""
+    if isinstance(data, dict):
+        return {key: _each(item, change) for key, item in data.items()}
+    return [_each(item, change) for item in data] if isinstance(data, list) else float(change(float(data)))
 
 
 def _numbers(data: Data) -> list[Data]:

@@ -159,3 +159,8 @@ def test_a_failure_in_the_hints_is_logged_and_moves_no_score(tmp_path, monkeypat
     assert scores(tmp_path, ada="x = 2") == {"ada": "0"}
     assert "ZeroDivisionError" in Course(tmp_path).log.read_text()
     assert "attempt 1 of ada is scored" in autograder("grade", "--force", "--verbose", *UNCONFINED, cwd=tmp_path).stderr
+
+
+def test_odds_are_recognised_when_one_of_them_is_infinite(tmp_path):
+    released(tmp_path, "wins = np.array([3, 5, 7])", "x = wins / 7", "ce.check('1', x='3 numbers')")
+    assert "You gave odds" in answered(tmp_path, odds="x = wins / (7 - wins)").page("odds")
