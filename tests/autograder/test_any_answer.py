@@ -13,6 +13,7 @@ from autograder.commands.release import release
 from autograder.course import Course
 from autograder.errors import AutograderError
 from autograder.release.chance import RERUNS, spread_of
+from autograder.sandbox.worker.other_inputs import mixed
 from classeval.forms import Tolerance, matches
 
 SAMPLE = "waits = np.array([4, 7, 9, 12, 15, 31, 2, 8, 5, 19])"
@@ -164,3 +165,10 @@ def test_a_failure_in_the_hints_is_logged_and_moves_no_score(tmp_path, monkeypat
 def test_odds_are_recognised_when_one_of_them_is_infinite(tmp_path):
     released(tmp_path, "wins = np.array([3, 5, 7])", "x = wins / 7", "ce.check('1', x='3 numbers')")
     assert "You gave odds" in answered(tmp_path, odds="x = wins / (7 - wins)").page("odds")
+
+
+def test_proposed_inputs_have_ties_unless_the_measurements_are_in_order():
+    def has_a_tie(measurements):
+        return any(len(set(proposed)) < len(proposed) for (proposed,) in mixed("f", [(measurements,)]))
+
+    assert has_a_tie([0.4, 0.1, 0.9, 0.7]) and not has_a_tie([0.1, 0.4, 0.7, 0.9])
