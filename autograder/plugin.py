@@ -25,7 +25,7 @@ from autograder.sandbox.limits import Limits
 from autograder.sandbox.runner import Runner
 from autograder.scoring.marking_file import load_marking_file
 from autograder.scoring.notebook import judge_tests, verdict_metadata, verdict_outputs
-from autograder.store.autograded import FOR_STAFF
+from autograder.store.autograded import AFTER_A_STAND_IN, FOR_STAFF
 from autograder.store.facts import Store
 
 Resources = dict[str, Any]
@@ -137,7 +137,9 @@ class HideTests(NbGraderPreprocessor):
                     clear.preprocess_cell(cell, resources, index)
         hidden = _lines(whole) - _lines(nb.cells)
         for before, cell in zip(whole, nb.cells, strict=True):
-            if cell.cell_type == "code" and cell.source != before.source:
+            if cell.cell_type == "code" and (
+                cell.source != before.source or AFTER_A_STAND_IN in cell.metadata.get("tags", [])
+            ):
                 cell.outputs = _safe_to_show(cell)
             for output in cell.get("outputs", []):
                 if output.output_type == "error":  # a later cell can call a function that a hidden test defined
@@ -156,5 +158,6 @@ def _quotes(frame: str, lines: set[str]) -> bool:
 
 def _safe_to_show(test: NotebookNode) -> list[NotebookNode]:
     failed = any(output.output_type == "error" or output.get("name") == "stderr" for output in test.outputs)
+    failed = failed and test.metadata.get("nbgrader", {}).get("grade", False)
     text = test.metadata.get("autograder", {}).get("reasons") or ("This test did not pass.\n" if failed else "")
     return [v4.new_output("stream", name="stdout", text=text)] if text else []

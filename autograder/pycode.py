@@ -6,6 +6,7 @@ import re
 import threading
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import lru_cache, wraps
 from typing import Any
 
@@ -29,10 +30,24 @@ def statements(source: str) -> tuple[ast.stmt, ...] | None:
     if len(source) > _LONGEST:
         return None
     try:
-        with _parsing, warnings.catch_warnings(action="ignore"):
-            return tuple(ast.parse(_MAGIC.sub(r"\1pass", _ASSIGNED_MAGIC.sub(r"\1 None", source))).body)
+        return tuple(_parsed(source).body)
     except SyntaxError, ValueError, RecursionError, MemoryError:
         return None
+
+
+def _parsed(source: str) -> ast.Module:
+    with _parsing, warnings.catch_warnings(action="ignore"):
+        return ast.parse(_MAGIC.sub(r"\1pass", _ASSIGNED_MAGIC.sub(r"\1 None", source)))
+
+
+def syntax_error_in(source: str) -> SyntaxError | None:
+    """What keeps a cell from being read as Python, if anything does."""
+    try:
+        with suppress(ValueError, RecursionError, MemoryError):
+            _parsed(source[:_LONGEST])
+    except SyntaxError as error:
+        return error
+    return None
 
 
 def nodes_in(*sources: str) -> list[ast.AST]:

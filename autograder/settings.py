@@ -20,6 +20,9 @@ _NEW_FILE = """c = get_config()  # noqa: F821
 # Limits on student code can be changed here, for example:
 # c.Limits.cell_seconds = 60
 # c.Limits.memory_mb = 4096
+
+# Each feedback page says how to query a score. To change that line:
+# c.Feedback.queries = "Post in the course forum by Friday."
 """
 _AUTOGRADE_STEPS = f"""
 # With the judge in this list, plain `nbgrader autograde` gives the same scores as `autograder grade`.

@@ -35,7 +35,7 @@ MESSAGES = {
 }
 
 
-def slip(name: str, value: object, credit: float = 0.0) -> Slip:
+def slip(name: str, value: object, credit: float | None = None) -> Slip:
     """One of the slips above, with the value that it gives here."""
     return Slip(name, value, MESSAGES[name], credit)
 

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from autograder.course import Course
-from autograder.hints.explain import Explainer
+from autograder.hints.explain import add_errors
+from autograder.hints.secrecy import withhold_values
 from autograder.intake.entries import opened
 from autograder.log import log
 from autograder.model.assignment import Assignment, Superseded, graded_on
@@ -13,7 +14,7 @@ from autograder.model.facts import Attempt, Result, Scored
 from autograder.model.placed import Placed
 from autograder.model.pool import draws_a_variant
 from autograder.model.submission import Entry
-from autograder.model.verdict import NOT_SET, Finding, Verdict, said_once
+from autograder.model.verdict import Finding, said_once
 from autograder.repair import editions
 from autograder.repair.choose import Repaired, repair
 from autograder.repair.layout import Rebuilt
@@ -29,7 +30,7 @@ from autograder.scoring.examiner import Examined, Examiner
 from autograder.store import autograded
 from autograder.store.attempts import EXCHANGE_FILES
 lazy from autograder.hints.diagnose import Diagnoser
-lazy from autograder.scoring.marking_file import load_marking_file
+lazy from autograder.scoring.marking_file import Question, Repairs, load_marking_file
 
 _TOO_BUSY = "The grading machine was too busy to give every cell its time."
 _SEED = "student"  # the same for everyone, so that the same files get the same score
@@ -37,6 +38,7 @@ _KEY_HAS_MOVED = (
     "The right values have changed with an upgrade of the grader's software. The instructor can check this answer, or "
     "grade the whole class again with `autograder grade --force`."
 )
+_NO_SEARCH = "The search for a small correction, which could have earned partial credit, failed."
 _UNCOMPARABLE = "This is not right for the numbers that it was graded on, which may not be the ones that you used."
 
 
@@ -60,15 +62,17 @@ class Grader:
 
     def get_ready(self) -> None:
         """Call before `grade`. It is slow, so a run with nothing to grade does without it."""
-        assignment, self.marking = self._assignment, {}
+        assignment = self._assignment
+        self.marking: dict[str, Question] = {}
         if any(master.key for master in assignment.masters):
-            self.marking = load_marking_file(self._course.marking_file(assignment.name))
+            self.marking = marking = load_marking_file(self._course.marking_file(assignment.name))
+            shares = Repairs() if assignment.credits_repairs else Repairs(0, 0)
         by_variant = assignment.masters_by_variant
         self._examiners = {
             number: Examiner(masters, self.marking, self._runner) for number, masters in by_variant.items()
         }
         self._diagnosers = {
-            (number, master.name): Diagnoser(master, self.marking, self._runner)
+            (number, master.name): Diagnoser(master, marking, self._runner, shares)
             for number, masters in by_variant.items()
             for master in masters
             if master.key
@@ -109,20 +113,19 @@ class Grader:
         result, notebooks = graded.result, list(repaired.notebooks.values())
         examiner = self._examiners[graded_on(naming.number)]
         examined = examiner.examine([rebuilt.cells for rebuilt in notebooks], repaired.own_files, _SEED)
-        for one in filter(lambda one: one.master.key, examined):
-            self._add_hints(one, graded_on(naming.number), repaired.own_files)
+        unsettled = [self._add_hints(one, graded_on(naming.number), repaired.own_files) for one in examined]
         result.my_id, result.variant = naming.my_id, naming.number
         result.fits_variant = variant_that_fits(examined, self._assignment, self.marking)
         about_variant = naming.doubts(result.fits_variant)
         for one, rebuilt in zip(examined, notebooks, strict=True):
-            _explain(one, rebuilt)
+            add_errors(one, rebuilt)
             add_version_setbacks(one.cells, one.outcomes, rebuilt.worked)
             doubts += rebuilt.doubts + run_doubts(one.cells, one.outcomes) + [_TOO_BUSY] * one.was_crowded
         held: dict[str, str] = {}  # the reason, by question
         for position, (one, rebuilt) in enumerate(zip(examined, notebooks, strict=True)):
             needed_a_skipped_line = _lost(one, tests_in_doubt(one.cells, one.outcomes))
             setbacks = setback_notes(one.cells, one.outcomes, any_held=bool(needed_a_skipped_line))
-            out_of_step = self._out_of_step(one, rebuilt)
+            out_of_step = self._out_of_step(one, rebuilt, unsettled[position])
             held |= out_of_step | dict.fromkeys(needed_a_skipped_line, " ".join(setbacks))
             if about_variant:
                 held |= dict.fromkeys(self._hold_for_the_variant(one, position), " ".join(about_variant))
@@ -141,17 +144,23 @@ class Grader:
         for one in examined:
             _record(graded, one, held)
 
-    def _add_hints(self, examined: Examined, variant: int, own_files: dict[str, bytes]) -> None:
+    def _add_hints(self, examined: Examined, variant: int, own_files: dict[str, bytes]) -> dict[str, str]:
+        """Explain and repair the wrong answers. Returns why any of them should wait for a person, by nbgrader id."""
+        if not examined.master.key:
+            return {}
         try:
-            self._diagnosers[variant, examined.master.name].diagnose(examined, own_files)
-        except Exception:  # hints only improve the words, and the student's code may be anything at all
-            log.exception("The hints for a notebook of %s failed. Its score stands.", self._assignment.name)
+            return self._diagnosers[variant, examined.master.name].diagnose(examined, own_files)
+        except Exception:  # the student's code may be anything at all
+            log.exception("The search for repairs in a notebook of %s failed.", self._assignment.name)
+            for verdict in examined.verdicts.values():
+                withhold_values(verdict)
+            return dict.fromkeys(examined.master.key, _NO_SEARCH)
 
-    def _out_of_step(self, examined: Examined, rebuilt: Rebuilt) -> dict[str, str]:
+    def _out_of_step(self, examined: Examined, rebuilt: Rebuilt, unsettled: dict[str, str]) -> dict[str, str]:
         """The lost questions that may be right all the same, each with the reason why that cannot be told."""
         earlier = self._assignment.earlier.get(examined.master.name, Superseded())
         reasons = dict.fromkeys(editions.questions_in_doubt(rebuilt.found, examined.master, earlier), editions.REASON)
-        reasons |= answered_below_the_check(examined.cells)
+        reasons = unsettled | reasons | answered_below_the_check(examined.cells)
         reasons |= lost_by_chance(examined) | lost_on_a_stand_in(examined)
         return {question: why for name, why in reasons.items() for question in _lost(examined, [name])}
 
@@ -194,29 +203,6 @@ def _record(graded: Graded, examined: Examined, held: dict[str, str]) -> None:
         result.questions[question] = Scored(
             score, answers[question], said_once(verdict.findings), question in held, why
         )
-
-
-def _explain(examined: Examined, rebuilt: Rebuilt) -> None:
-    """Add the student's own errors to the tests' verdicts, and a verdict for each question that a person marks."""
-    verdicts, outcomes = examined.verdicts, examined.outcomes
-    explainer = Explainer(rebuilt.cells, outcomes)
-    own_errors: list[Finding] = []
-    for index, cell in enumerate(rebuilt.cells):
-        slot = cell.slot
-        if not cell.is_test:
-            own_errors += filter(None, [explainer.in_own_cell(index)])
-        if slot and slot.role == "test":
-            verdict = verdicts[slot.grade_id]
-            if verdict.score != slot.points and not verdict.fault:
-                is_plain = slot.grade_id not in examined.master.key
-                in_test = explainer.in_test(index) if is_plain or outcomes[index].stopped else None
-                unset = [one for one in verdict.findings if own_errors and one.text == NOT_SET]  # the error says why
-                others = [one for one in verdict.findings if one not in unset]
-                verdict.findings = own_errors[-3:] + ([in_test] if in_test else others)
-            own_errors = []
-        elif slot and slot.is_question:
-            unanswered = cell.is_blank and slot.grade_id not in rebuilt.unsure
-            verdicts[slot.grade_id] = Verdict(0.0, [Finding("No answer was found.")]) if unanswered else Verdict(None)
 
 
 def _lost(examined: Examined, among: Collection[str]) -> set[str]:

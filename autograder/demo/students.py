@@ -58,7 +58,7 @@ def reference_answers(source: Path = files.PACKAGE / "source" / "homework5" / "h
 def listed_slips() -> dict[str, list[Edit]]:
     """The marking file's slips that cost points, by question."""
     marking = load_marking_file(files.PACKAGE / "marking" / "homework5.py")
-    return {name: [edit for edit in question.slips if edit.credit < 1] for name, question in marking.items()}
+    return {name: [edit for edit in question.slips if edit.credit != 1] for name, question in marking.items()}
 
 
 def _wrong_answers(reference: dict[str, str]) -> dict[str, dict[str, int]]:

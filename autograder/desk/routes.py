@@ -1,4 +1,4 @@
-"""The desk's pages, and the three things that they can change: marks, rubrics and the published results."""
+"""The desk's pages, and what they can change: marks, decisions for groups, rubrics and the published results."""
 
 import asyncio
 import sys
@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from tornado.web import Application, HTTPError
 
 from autograder.desk import answer as answer_screen
-from autograder.desk import pair, rubrics, saving, student
+from autograder.desk import groups, pair, rubrics, saving, student
 from autograder.desk.guards import POLICY, Guarded
 from autograder.desk.queues import HELD, Answer
 from autograder.desk.state import Desk
@@ -69,6 +69,7 @@ class _Home(_Page):
             "home.html",
             by_hand=by_hand,
             held=held,
+            wrong={question: found for question in desk.questions if (found := groups.listed(desk, question))},
             first=next((question for question, waiting in by_hand.items() if waiting and question != done), None),
             done=_all_done(desk.assignment.titles.get(done, "the held questions"), by_hand.get(done, held))
             if done
@@ -123,6 +124,37 @@ class _List(_Page):
             rubric=rubric,
             answers=self.queue(),
             in_words=saving.in_words,
+        )
+
+
+class _Groups(_Page):
+    def get(self) -> None:
+        question = self.question()
+        self.show(
+            "groups.html", question=question, groups=groups.listed(self.desk, question), decision_on=groups.decision_on
+        )
+
+
+class _Group(_Page):
+    def get(self) -> None:
+        desk, question = self.desk, self.question()
+        listed = groups.listed(desk, question)
+        keys = [group.key for group in listed]
+        if self.given("g") not in keys:
+            raise HTTPError(404, "There is no such group. Its answers may have been graded again.")
+        place = keys.index(self.given("g")) + 1
+        following = (
+            desk.address("group", q=question, g=keys[place]) if keys[place:] else desk.address("groups", q=question)
+        )
+        content = groups.page(desk, question, listed[place - 1])
+        self.show(
+            "group.html",
+            question=question,
+            group=listed[place - 1],
+            place=place,
+            count=len(keys),
+            following=following,
+            **content,
         )
 
 
@@ -201,6 +233,9 @@ class _Change(Guarded):
             if what == "marks":
                 saved = saving.save(self.desk, self.marker, self._asked(saving.Marking))
                 self.finish({"saved": saved, "standing": saving.standing_of(self.desk, saved[0])})
+            elif what == "decision":
+                groups.decide(self.desk, self.marker, self._asked(groups.Deciding))
+                self.finish({"isSaved": True})
             else:
                 self.finish({"moves": rubrics.save_rubric(self.desk, self._asked(rubrics.Rewriting))})
         except saving.Stale as stale:
@@ -244,6 +279,8 @@ def application(desk: Desk) -> Application:
         "next": _Next,
         "answer": _Answer,
         "list": _List,
+        "groups": _Groups,
+        "group": _Group,
         "held": _Held,
         "students": _Students,
         "student": _Student,
@@ -251,7 +288,7 @@ def application(desk: Desk) -> Application:
         "pair": _Pair,
         r"(?:report|students/(?P<student>[^/]+)\.html)": _Report,
         r"static/(?P<name>\w+\.(?:css|js))": _Static,
-        "(?P<what>marks|rubric)": _Change,
+        "(?P<what>marks|decision|rubric)": _Change,
         "publish": _Publish,
     }
     return Application(

@@ -148,13 +148,22 @@ def _mark(desk: Desk, marker: Marker, answer: Answer, marking: Marking) -> Mark:
         mark = replace(mark, items=marking.items, score=rubric.score(marking.items, mark.out_of))
     elif marking.score.strip():
         mark = replace(mark, score=typed_number(marking.score, 0, mark.out_of, "A score"))
+        require_a_reason(mark)
     else:
         raise Refused("There is no score yet. Tick an item, press 0 for none or F for full marks, or type a score.")
     is_same = one.mark is not None and mark.score == (one.scored.score if one.mark.score is None else one.mark.score)
     return replace(mark, extra=one.mark.extra) if one.mark and is_same else mark
 
 
+def require_a_reason(mark: Mark) -> None:
+    """Refuse a typed score that takes points which nothing on the student's page would explain."""
+    explained = mark.out_of if mark.auto is None else mark.auto
+    if mark.score is not None and mark.score < explained and not mark.comments:
+        raise Refused("The student would see this loss with no reason. Write a comment, and save again.")
+
+
 def typed_number(typed: str, lowest: float, highest: float, what: str) -> float:
+    """The number that a marker has typed, with a point or a comma. `what` names it in a refusal."""
     typed = typed.strip().replace("−", "-")
     if not _NUMBER.fullmatch(typed) or not lowest <= (number := float(typed.replace(",", "."))) <= highest:
         raise Refused(

@@ -34,6 +34,7 @@ def work_out(
             slot.points,
             result.questions[name],
             marks.get(name, []),
+            shared.group_marks.get((name, result.questions[name].group)) if shared.group_marks else None,
             shared.rubrics.get(name),
             attempt.number,
             name in excused,
@@ -81,12 +82,20 @@ def _doubts(grade: Grade, results: Results, excused_but_gone: set[str]) -> list[
 
 
 def _question(
-    out_of: float, scored: Scored, marks: list[Mark], rubric: Rubric | None, attempt: int, excused: bool
+    out_of: float,
+    scored: Scored,
+    marks: list[Mark],
+    for_its_group: Mark | None,
+    rubric: Rubric | None,
+    attempt: int,
+    excused: bool,
 ) -> QuestionGrade:
-    """A mark belongs to its answer, in whichever attempt that answer stands."""
+    """A mark belongs to its answer, in whichever attempt that answer stands. With none, its group's holds."""
     own = [mark for mark in marks if mark.answer == scored.answer or mark.attempt == attempt]
     earlier = [mark for mark in marks if mark.attempt < attempt]
     mark, reminder, misfits = own[-1] if own else None, "", False
+    if not mark and for_its_group and (for_its_group.score is not None or for_its_group.comments):
+        mark = for_its_group
     if mark and rubric:
         mark = _by_todays_rubric(mark, rubric, out_of)
     if mark and (why := _misfit(mark, out_of, scored)):

@@ -1,1 +1,1 @@
-"""Why an answer is wrong, and the change that would repair it. Nothing here moves a score."""
+"""Why an answer is wrong, and the small change that would repair it. A repair earns part of the points."""

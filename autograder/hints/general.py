@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from autograder.model.assignment import variable_of
+from autograder.hints.evidence import is_no_accident, is_telling
+from autograder.hints.repairs.own_work import as_compared
 from autograder.model.key import Data
 from autograder.model.verdict import NOT_RIGHT, Finding
 from autograder.scoring.criteria import NO_VALUE, Criterion, attempt
@@ -40,29 +41,46 @@ _OF_OTHER_NUMBERS: list[Kind] = [
 ]
 
 
-def reword(verdict: Judged, own_values: dict[str, Data]) -> None:
-    """Say more where no listed slip explains a value. `own_values` are all that the student reported."""
+def reword(verdict: Judged) -> None:
+    """Name a listed mistake or a general kind only where the value cannot fit it by chance. Else say how it differs."""
     for position, wrong in verdict.wrongs.items():
         if wrong.given is not NO_VALUE:
-            verdict.findings[position] = _better(verdict.findings[position], wrong, own_values)
+            verdict.findings[position] = _better(verdict.findings[position], wrong)
 
 
-def _better(finding: Finding, wrong: Wrong, own_values: dict[str, Data]) -> Finding:
+def guesses(verdict: Judged, code: str) -> list[int]:
+    """The positions of the named mistakes that a repair should overrule, because another could give the same value.
+
+    Many mistakes give one round value. And code that has the very text which a listed mistake spoils may not have made it.
+    """
+    return [
+        position
+        for position, wrong in verdict.wrongs.items()
+        if verdict.findings[position].slip
+        if not is_telling(wrong.given)
+        or any(
+            slip.old and as_compared(slip.old) in as_compared(code)
+            for slip in wrong.slips
+            if isinstance(wrong.given, float)
+        )
+    ]
+
+
+def _better(finding: Finding, wrong: Wrong) -> Finding:
     criterion, vague = wrong.criterion, wrong.unexplained
-    neighbour = _neighbour(criterion.name, wrong.given, own_values)
-    if wrong.slips and (not neighbour or any(matches(wrong.given, slip.value, 1e-12) for slip in wrong.slips)):
-        return finding  # else another variable fits exactly, and the slip only nearly
+    if any(slip.value is None or is_no_accident(wrong.given, slip.value) for slip in wrong.slips):
+        return finding
     kinds = [attempt(lambda right=right: _kind_of(criterion, wrong.given, right), None) for right in wrong.rights]  # type: ignore[misc]
-    if not neighbour and (kind := next(filter(None, kinds), None)):
+    if kind := next(filter(None, kinds), None):
         return Finding(kind[1], criterion.part.title, kind[0], name=vague.name, own=vague.own)
-    if vague.text not in (NOT_RIGHT, criterion.part.hint):
+    if vague.text != NOT_RIGHT:
         return vague
     difference = attempt(lambda: criterion.form.difference(wrong.given, criterion.right, criterion.tolerance), "")
-    return replace(vague, text=neighbour or criterion.part.hint or difference or vague.text)
+    return replace(vague, text=difference or vague.text, from_value=difference)
 
 
 def _kind_of(criterion: Criterion, given: Data, right: Data) -> Kind | None:
-    """Each is undone and then compared, because a change of scale magnifies any rounding. Two that fit are none."""
+    """Each is undone and then compared, because a change of scale magnifies any rounding. If two kinds fit, neither is named."""
     theirs, ours = (np.array(_numbers(value), dtype=float) for value in (given, right))
     if theirs.shape != ours.shape or (ours % 1 == 0).all():
         return None
@@ -71,18 +89,16 @@ def _kind_of(criterion: Criterion, given: Data, right: Data) -> Kind | None:
     kinds = _OF_ANY_NUMBER + (_OF_PROPORTIONS if _are_proportions(ours) else _OF_OTHER_NUMBERS)
     if _are_proportions(ours) and not _are_proportions(theirs):
         kinds += [_PERCENT, _LOG_ODDS] if theirs.size > 1 else [_PERCENT]  # one number would fit log-odds by chance
-    fitting = [kind for kind in kinds if criterion.accepts(_each(given, kind[2]), right)]
+    undone = {kind: _each(given, kind[2]) for kind in kinds if is_telling(right)}
+    fitting = [
+        kind for kind, value in undone.items() if criterion.accepts(value, right) and _is_close(value, right, given)
+    ]
     return fitting[0] if len(fitting) == 1 else None
 
 
-def _neighbour(name: str, given: Data, own_values: dict[str, Data]) -> str:
-    """Words for a number that another of the student's variables has too. A round number could be that by chance."""
-    if not isinstance(given, float) or given == round(given, 3):
-        return ""
-    numbers = {other: value for other, value in own_values.items() if other != name and isinstance(value, float)}
-    if same := [other for other, value in numbers.items() if matches(value, given, 1e-12)]:
-        return f"You gave `{variable_of(name)}` the same value as `{same[0]}`. Check which of the two it should be."
-    return ""
+def _is_close(undone: Data, right: Data, given: Data) -> bool:
+    """A number that the student has rounded can only be near. Any other must be the same in every figure."""
+    return is_no_accident(undone, right) or (isinstance(given, float) and round(given, 1) != given == round(given, 4))
 
 
 def _each(data: Data, change: Callable[[float], float]) -> Data:

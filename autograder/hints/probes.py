@@ -3,16 +3,19 @@
 import json
 from collections.abc import Iterable
 
+from autograder.hints.bench import Bench
 from autograder.model.as_json import from_plain
 from autograder.model.key import NO_REPORT, Data, Probe, Reports
 from autograder.sandbox.steps import Step
+from autograder.sandbox.worker.messages import Tried
 from autograder.sandbox.worker.probing import PROBING
-from autograder.scoring.criteria import Criterion, attempt, form_from
+from autograder.sandbox.worker.trials import NeverEnds
+from autograder.scoring.criteria import attempt
 
 
-def step(names: Iterable[str], most: int | None = None) -> Step:
+def step(names: Iterable[str]) -> Step:
     """To follow the question's test, in a run that has started over."""
-    return Step("\n".join(f"{PROBING}.report_probes({name!r}, {most})" for name in names), is_test=True)
+    return Step("\n".join(f"{PROBING}.report_probes({name!r})" for name in names), is_test=True)
 
 
 def probes_in(reports: Reports, name: str) -> list[Probe]:
@@ -26,13 +29,17 @@ def usable(probes: list[Probe]) -> list[Probe | None]:
     return [None if any(word in json.dumps(one.shown) for word in improper) else one for one in probes]
 
 
-def example(criterion: Criterion, right: list[Probe | None], given: list[Probe]) -> str:
-    """Words for the smallest input that a student's function gets wrong, if there is one."""
-    form = form_from(criterion.key.reports[criterion.name].form)
-    for ours, theirs in zip(right, given, strict=False):
-        if ours and not attempt(lambda: form.matches(theirs.value, ours.value, criterion.tolerance), False):  # noqa: B023
-            did = "raises an error" if theirs.has_raised else f"gives {_short(theirs.shown)}"
-            return f"For example, `{ours.call}` {did}. It should give {_short(ours.shown)}."
+def example(bench: Bench, function: str, calls: dict[int, Tried], *, with_result: bool) -> str:
+    """Words for the smallest probe on which a student's function is wrong, if there is one."""
+    graded = len(bench.graded_inputs(function))
+    for position, tried in calls.items():
+        if position >= graded and not bench.is_right_on(function, position, tried):
+            probe = bench.key.probes[function][position - graded]
+            assert probe
+            did = f"gives {_short(tried.shown)}" if with_result else "gives a wrong result"
+            if tried.error:
+                did = "does not end" if tried.error == NeverEnds.__name__ else "raises an error"
+            return f"For example, `{probe.call}` {did}. It should give {_short(probe.shown)}."
     return ""
 
 

@@ -155,6 +155,7 @@ class Assignment:
     variants: list[list[Master]] = field(default_factory=list)  # from the second on, without the slots that all share
     versions: dict[str, str] = field(default_factory=dict)  # of the software that made the key
     earlier: dict[str, Superseded] = field(default_factory=dict)  # by notebook
+    credits_repairs: bool = True  # unless the marking file says otherwise
 
     def masters_for(self, variant: int) -> list[Master]:
         """The masters with one variant's keys."""

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Literal
 
+from autograder import files
 from autograder.model.pool import Pool
 from autograder.model.rubric import Rubric
 from autograder.model.submission import label, safe_id
@@ -69,6 +71,16 @@ class Scored:
     held: bool = False  # whether a person must confirm the score
     why_held: str = ""  # or why there is none
 
+    @cached_property
+    def group(self) -> str:
+        """A key that wrong answers share if they have the same values and the same kinds of repair. Else blank."""
+        about_values = [one for one in self.findings if one.slip or one.value_hash or one.answer or one.repair_kinds]
+        if self.held or self.score is None or not about_values:
+            return ""
+        return files.digest(
+            sorted(f"{one.name} {one.slip or one.value_hash or one.answer} {one.repair_kinds}" for one in about_values)
+        )[:16]
+
 
 @dataclass
 class Result:
@@ -101,7 +113,7 @@ class Mark:
     """What a marker gave one answer. A later mark for the same answer takes its place."""
 
     question: str
-    answer: str  # as in `Scored`
+    answer: str  # as in `Scored` or, in a mark for a whole group, its `group`
     attempt: int  # 0 if it is not known
     out_of: float  # the question's points at the time
     auto: float | None  # the automatic score at the time
@@ -235,6 +247,7 @@ class Shared:
 
     adjustments: list[Adjustment] = field(default_factory=list)
     rubrics: dict[str, Rubric] = field(default_factory=dict)  # by question
+    group_marks: dict[tuple[str, str], Mark] = field(default_factory=dict)  # the last, by question and `Scored.group`
     due: datetime | None = None  # as typed in nbgrader, in UTC
     cell_timeout: tuple[float, float] | None = None  # what --cell-timeout said, and the configuration at that time
     worksheet: GivenWorksheet | None = None  # the last one, which later commands fill in again
@@ -242,6 +255,7 @@ class Shared:
     strays: dict[str, list[str]] = field(default_factory=dict)  # what each download held that belongs to nobody
     inherited_pool: Pool = field(default_factory=Pool)  # from the course that this one was started from
     published: str = ""  # the edition in the results folder
+    began_without_repairs: bool = False  # release 0.2.0 graded it, so late work is to be marked like the rest
 
     @property
     def deadline(self) -> datetime | None:

@@ -48,10 +48,11 @@ class KnownSlip:
     name: str
     value: Data
     message: str
-    credit: float = 0.0
+    credit: float | None = None
     reread: str = ""
     scale: float = 1
     edit: int | None = None  # ties together the parts that one edit spoils
+    old: str = ""  # the text of the reference that the edit replaces
 
 
 @dataclass(frozen=True)

@@ -21,12 +21,18 @@ class Finding:
     own: str = ""  # the student's value, to show them
     reread: str = ""  # for this slip, in place of the question's section
     is_vague: bool = False  # it says that something is wrong, and not why
+    value_hash: str = ""  # the same for everyone who has this wrong value
+    from_value: str = ""  # the words in `text` that were made from the student's value, and may quote it
+    repair: str = ""  # the lines that a repair takes out, each after "- ", and puts in, each after "+ "
+    repair_kinds: str = ""
+    shows_repair: bool = False  # to the student; if not, its lines would give away part of a solution
 
     @property
     def line(self) -> str:
         """The part and the text together."""
         own = f" Your value: {self.own}" if self.own else ""
-        return (f"{self.part}: {self.text}" if self.part else self.text) + own
+        repair = f"\n{self.repair}" if self.shows_repair and self.repair else ""
+        return (f"{self.part}: {self.text}" if self.part else self.text) + own + repair
 
 
 @dataclass
@@ -52,9 +58,9 @@ class Verdict:
 
 def said_once(findings: list[Finding]) -> list[Finding]:
     """One finding for each thing to say, with every name that it is about."""
-    by_text: dict[str, list[Finding]] = defaultdict(list)
+    by_text: dict[tuple[str, str], list[Finding]] = defaultdict(list)
     for finding in findings:
-        by_text[finding.text].append(finding)
+        by_text[finding.text, finding.repair].append(finding)
     merged = []
     for same in by_text.values():
         owns = {variable_of(finding.name): finding.own for finding in same}

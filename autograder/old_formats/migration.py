@@ -71,6 +71,7 @@ def _is_old(state: Path) -> bool:
 def _take(store: Store, old: OldFacts) -> None:
     course, name = store.course, store.name
     store.shared = replace(old.shared, adjustments=[], rubrics={}, worksheet=read_worksheet(course.state(name)))
+    store.shared.began_without_repairs = bool(old.people)
     for adjustment in old.shared.adjustments:
         store.add(None, adjustment)
     for question, rubric in old.shared.rubrics.items():

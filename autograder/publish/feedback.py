@@ -26,6 +26,7 @@ from autograder.store import autograded
 from autograder.store.facts import Store
 
 _PAGES = "students"
+_HOW_TO_QUERY = "If you think that a score is wrong, write to your instructor. Say which question it is, and why."
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class _Section:
     reread: str
     cells: list[Json]
     shares_answer: bool
-    ran_on_stand_ins: bool
+    shows_values: bool  # results that were stored by release 0.2.0 may hold a stand-in
     values: dict[str, str]  # of the student's variant
 
     @property
@@ -71,7 +72,7 @@ def write_feedback(folder: Path, store: Store, assignment: Assignment, grades: l
     """Feedback for everyone who has a result, as their LMS wants it. A line for anyone whom it cannot reach."""
     wanted, unreachable, copies = [], [], set()
     for grade in filter(lambda one: one.result, grades):
-        person, made_from = grade.person, _made_from(grade, assignment)
+        person, made_from = grade.person, _made_from(grade, assignment, _how_to_query(store))
         content = partial(_content, store, assignment, grade)
         copies.add(copy := folder / page_of(person))
         _keep_fresh(copy, made_from, content)
@@ -92,7 +93,12 @@ def page_of(person: Person) -> str:
 
 
 def _content(store: Store, assignment: Assignment, grade: Grade) -> Json:
-    return {"assignment": assignment, "grade": grade, "sections": _sections(store, assignment, grade)}
+    sections = _sections(store, assignment, grade)
+    return {"assignment": assignment, "grade": grade, "sections": sections, "queries": _how_to_query(store)}
+
+
+def _how_to_query(store: Store) -> str:
+    return str(store.course.config.get("Feedback", {}).get("queries", _HOW_TO_QUERY))
 
 
 def _keep_fresh(path: Path, made_from: str, content: Callable[[], Json]) -> None:
@@ -111,10 +117,10 @@ def _packed(kind: str, page: Path, content: Callable[[], Json]) -> bytes:
     return _as_zip(page.read_bytes()) if kind == "zip" else page.read_bytes()
 
 
-def _made_from(grade: Grade, assignment: Assignment) -> str:
+def _made_from(grade: Grade, assignment: Assignment, queries: str) -> str:
     """A hash of all that a page shows. The work and the findings are in the autograded notebooks."""
     questions = [(one.score, one.pending, one.excused, one.comment, one.items) for one in grade.questions.values()]
-    overall = grade.person.label, grade.status, grade.total, grade.penalty, grade.student_notes
+    overall = grade.person.label, grade.status, grade.total, grade.penalty, grade.student_notes, queries
     notebooks = grade.result.notebooks if grade.result else {}
     return files.digest([files.own_code(), assignment.edition, repr([overall, questions, notebooks])])
 
@@ -150,9 +156,13 @@ def _sections(store: Store, assignment: Assignment, grade: Grade) -> list[_Secti
                 slot=slot,
                 mark=grade.questions[question],
                 reread=assignment.reread.get(slot.grade_id, ""),
-                cells=[_shown(cell) for cell in cells if cell["cell_type"] != "code" or autograded.is_own(cell)],
+                cells=[
+                    _shown(cell, slot.grade_id in on_stand_ins)
+                    for cell in cells
+                    if cell["cell_type"] != "code" or autograded.is_own(cell)
+                ],
                 shares_answer=cells is previous,
-                ran_on_stand_ins=slot.grade_id in on_stand_ins,
+                shows_values=slot.grade_id not in on_stand_ins,
                 values=master.quotes.get(slot.grade_id, {}),
             )
             sections.append(section)
@@ -160,9 +170,11 @@ def _sections(store: Store, assignment: Assignment, grade: Grade) -> list[_Secti
     return sections
 
 
-def _shown(cell: Json) -> Json:
+def _shown(cell: Json, ran_on_stand_ins: bool) -> Json:
     """Printed output is left out: code that has been under a hidden test could print what it saw there."""
     if cell["cell_type"] == "code":
         pictures = [url for output in cell.get("outputs", []) for url in data_urls(output.get("data"))]
+        if ran_on_stand_ins or autograded.AFTER_A_STAND_IN in cell["metadata"].get("tags", []):
+            return {"code": cell["source"], "prose": "", "pictures": [], "has_hidden_pictures": bool(pictures)}
         return {"code": cell["source"], "prose": "", "pictures": pictures}
     return {"code": "", "prose": markup.prose(cell["source"], cell.get("attachments")), "pictures": []}

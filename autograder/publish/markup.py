@@ -27,6 +27,7 @@ from autograder.store.clean import as_typed
 
 LONGEST = 20_000  # characters that are typeset; the rest of a cell is shown as it was typed
 _LONGEST_FORMULA = 2_000
+_BETWEEN_PRICES = re.compile(r"\d[^\\^_=]*[\s(/–-]")  # as in "$5 and $10"
 _MATHML = {
     "math", "merror", "mfrac", "mi", "mmultiscripts", "mn", "mo", "mover", "mpadded", "mphantom", "mroot", "mrow", "mspace",
     "msqrt", "mstyle", "msub", "msubsup", "msup", "mtable", "mtd", "mtext", "mtr", "munder", "munderover",
@@ -59,6 +60,8 @@ def _formula(latex: str, is_block: bool) -> str:
 
 
 def _maths(_renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
+    if tokens[index].type == "math_inline" and _BETWEEN_PRICES.fullmatch(tokens[index].content):
+        return f"${escape(tokens[index].content)}$"
     return _formula(tokens[index].content.strip(), tokens[index].type != "math_inline")
 
 
@@ -69,7 +72,7 @@ def _picture(_renderer: object, tokens: Sequence[Token], index: int, _options: o
 
 def _parser(*, allows_html: bool) -> MarkdownIt:
     parser = MarkdownIt("js-default", {"html": allows_html})
-    parser.use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True).use(amsmath_plugin)
+    parser.use(dollarmath_plugin, allow_labels=False, double_inline=True).use(amsmath_plugin)
     for rule in ("math_inline", "math_inline_double", "math_block", "amsmath"):
         parser.add_render_rule(rule, _maths)
     parser.add_render_rule("image", _picture)
@@ -96,6 +99,13 @@ def phrase(source: str, values: dict[str, str] | None = None) -> Markup:
 def with_code(text: str) -> Markup:
     """Plain text, but for what stands in backticks."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text, quote=False)))
+
+
+def difference(lines: str) -> Markup:
+    """The lines of a repair, with those that go struck out and those that come marked."""
+    tags = {"-": "del", "+": "ins"}
+    marked = [Markup("<{0}>{1}</{0}>").format(tags.get(line[:1], "span"), line) for line in lines.split("\n")]
+    return Markup('<pre class="repair">{}</pre>').format(Markup("\n").join(marked))
 
 
 def html(source: str) -> Markup:

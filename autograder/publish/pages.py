@@ -16,4 +16,5 @@ pages = Environment(
 pages.filters["points"] = format_points
 pages.filters["percent"] = lambda share: f"{share:.0%}"
 pages.filters["phrase"] = markup.phrase
+pages.filters["difference"] = markup.difference
 pages.filters["with_code"] = markup.with_code

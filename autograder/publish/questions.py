@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from autograder.model.assignment import Assignment
 from autograder.model.grade import Grade
 from autograder.model.rubric import Item
+from autograder.publish.groups import WrongGroup, groups_of
 
 _FEWEST_FOR_CORRELATION = 5
-_MOST_UNEXPLAINED = 3
-
-Group = tuple[str, str, list[Grade]]  # two things that some students have in common, and those students
 
 
 @dataclass(frozen=True)
@@ -26,8 +24,7 @@ class QuestionStats:
     lost_points: list[Grade]
     mean_share: float | None
     discrimination: float | None
-    slips: list[Group]  # by name and message, commonest first
-    unexplained: list[Group]  # by part and answer, where two or more agree
+    groups: list[WrongGroup]  # of wrong answers, the largest first
     by_rubric: int  # how many answers were marked with the rubric
     items: list[tuple[Item, list[Grade]]]  # who missed each item or, for a deduction, has it
 
@@ -41,16 +38,9 @@ def _about(question: str, grades: list[Grade], assignment: Assignment) -> Questi
     slot = assignment.questions[question]
     marked = [one for one in grades if one.questions[question].counts]
     waiting = [one for one in grades if one.questions[question].pending]
-    slips: dict[tuple[str, str], list[Grade]] = defaultdict(list)
-    unexplained: dict[tuple[str, str], list[Grade]] = defaultdict(list)
     items: dict[Item, list[Grade]] = defaultdict(list)
     for grade in marked:
         one = grade.questions[question]
-        findings = [] if one.is_overridden else one.scored.findings
-        for slip in sorted({(finding.slip, finding.text) for finding in findings if finding.slip}):
-            slips[slip].append(grade)
-        for finding in filter(lambda finding: finding.answer, findings):
-            unexplained[finding.part, finding.answer].append(grade)
         for item, is_ticked in one.items:
             items[item] += [grade] if is_ticked != (item.points > 0) else []
     mean = _mean_score(question, marked, len(waiting), by_hand=slot.role != "test")
@@ -63,15 +53,10 @@ def _about(question: str, grades: list[Grade], assignment: Assignment) -> Questi
         [one for one in marked if one.questions[question].score < slot.points],
         mean / slot.points if mean is not None and slot.points else None,
         _discrimination(question, marked, is_test=slot.role == "test") if mean is not None else None,
-        _commonest(slips),
-        [group for group in _commonest(unexplained)[:_MOST_UNEXPLAINED] if len(group[2]) > 1],
+        groups_of(grades, question),
         sum(bool(one.questions[question].items) for one in marked),
         list(items.items()),
     )
-
-
-def _commonest(groups: dict[tuple[str, str], list[Grade]]) -> list[Group]:
-    return sorted(((*shared, students) for shared, students in groups.items()), key=lambda group: -len(group[2]))
 
 
 def _mean_score(question: str, marked: list[Grade], waiting: int, *, by_hand: bool) -> float | None:

@@ -82,7 +82,7 @@ def report_html(grades: list[Grade], assignment: Assignment, problems: list[str]
     questions = question_stats(grades, assignment)
     half_marked = [one for one in questions if len(one.marked) >= len(one.waiting)]
     hard = [one for one in half_marked if one.mean_share is not None and one.mean_share < 1]
-    slips = [(question, *slip) for question in questions for slip in question.slips]
+    groups = [(question, group) for question in questions for group in question.groups]
     links = {one.person.id: _link(one) for one in grades}
     variants, p_value = compare_variants(scored, scores)
     return pages.get_template("report.html").render(
@@ -100,7 +100,7 @@ def report_html(grades: list[Grade], assignment: Assignment, problems: list[str]
         p_value=p_value,
         pairs=[(links[pair.a], links[pair.b], pair.why) for pair in pairs],
         reteach=sorted(hard, key=lambda one: one.mean_share or 0)[:3],
-        slips=sorted(slips, key=lambda slip: -len(slip[-1])),
+        groups=sorted(groups, key=lambda pair: -len(pair[1].members)),
     )
 
 

@@ -46,6 +46,8 @@ def prepare(store: Store, runner: Runner, *, strict: bool, hand_out: bool, wante
         fingerprint.versions(course),
     )
 
+    assignment.credits_repairs = not store.shared.began_without_repairs
+
     problems = by_variant([trial.problems for trial in trials])
     conditions = by_variant([trial.conditions for trial in trials])
     if problems or strict:

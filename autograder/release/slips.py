@@ -84,7 +84,9 @@ class SlipRuns:
     def _add(self, test: str, runs: list[tuple[Edit, list[Outcome]]]) -> None:
         key = self._master.key[test]
         edited = [(edit, reports_in(outcomes[-1].outputs)) for edit, outcomes in runs]
-        listed = [slip.name for slips in key.slips for slip in slips] + [one.label for one, _ in runs if one.credit < 1]
+        listed = [slip.name for slips in key.slips for slip in slips] + [
+            one.label for one, _ in runs if one.credit != 1
+        ]
         criteria = criteria_of(self._questions[test], key)
         key.slips = [
             [slip for slip in slips + slips_of(criterion, edited) if not criterion.accepts(slip.value)]

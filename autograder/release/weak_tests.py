@@ -3,8 +3,9 @@
 import ast
 
 from autograder import pycode
-from autograder.hints.mending import every_candidate
-from autograder.hints.mending.answer import WrongAnswer
+from autograder.hints.repairs import candidates_for
+from autograder.hints.repairs.program import Program, standard
+from autograder.hints.repairs.task import Task
 from autograder.model.assignment import Master
 from autograder.model.key import NO_REPORT
 from autograder.sandbox.runner import Runner
@@ -16,6 +17,7 @@ from autograder.scoring.notebook import reports_in
 from autograder.scoring.replay import answers_to, replay_steps
 
 _MOST_TOLD = 3  # for one function
+_MOST_VERSIONS = 500
 
 
 def weak_tests(master: Master, marking: dict[str, Question], runner: Runner) -> list[str]:
@@ -28,7 +30,9 @@ def weak_tests(master: Master, marking: dict[str, Question], runner: Runner) -> 
         }.values()
         if (code := _definition(master, test, criterion))
     ]
-    versions = [[one.code for one in every_candidate(WrongAnswer(code, code, set(), ""))] for _, _, code in functions]
+    versions = [
+        [one.code for one in candidates_for(Program(code), Task(()))][:_MOST_VERSIONS] for _, _, code in functions
+    ]
     steps = [
         [*replay_steps(master, test, {}), _trying(criterion, wrong)]
         for (test, criterion, _), wrong in zip(functions, versions, strict=True)
@@ -54,7 +58,7 @@ def _definition(master: Master, test: str, criterion: Criterion) -> str:
         return ""
     answer = "\n".join(answers_to(master, test).values())
     functions = [one for one in pycode.statements(answer) or () if isinstance(one, ast.FunctionDef)]
-    return next((ast.unparse(one) for one in reversed(functions) if one.name == criterion.name), "")
+    return next((standard(ast.unparse(one)) or "" for one in reversed(functions) if one.name == criterion.name), "")
 
 
 def _trying(criterion: Criterion, versions: list[str]) -> Step:

@@ -5,9 +5,10 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Literal, Self
@@ -44,8 +45,6 @@ for name, attempt in attempts.items():
         pass
 open("own file", "w").close()
 """
-
-_SECONDS_FOR_A_TRY = 2
 
 
 class Runner:
@@ -157,11 +156,11 @@ class Runner:
         in_order = iter(outcomes)
         return [list(islice(in_order, len(steps))) for steps in replays]
 
-    def try_out(self, steps: list[Step], own_files: dict[str, bytes]) -> list[Outcome]:
-        """Run variations of a student's code, any of which may never end."""
-        limits = Limits(**self.limits.values() | {"cell_seconds": min(self.limits.cell_seconds, _SECONDS_FOR_A_TRY)})
-        (outcomes,) = self._run([_unseen(steps)], own_files, "", limits)
-        return outcomes
+    @contextmanager
+    def trying(self, code: str, own_files: dict[str, bytes]) -> Iterator[Callable[[Step], Outcome]]:
+        """Yields a function that runs one step after another, for versions of a student's `code`."""
+        with self._scratch(code, own_files, "", self.limits) as (_, supervisor), supervisor().step_by_step() as run:
+            yield lambda step: run(replace(step, is_seen=False))
 
     def _own_limits(self) -> Limits:
         limits = Limits(**self.limits.values())
@@ -176,6 +175,22 @@ class Runner:
     def _run(
         self, notebooks: list[list[Step]], own_files: dict[str, bytes], seed: str, limits: Limits
     ) -> list[list[Outcome]]:
+        code, outcomes, has_sent_a_key = "\n".join(step.source for steps in notebooks for step in steps), [], False
+        with self._scratch(code, own_files, seed, limits) as (scratch, new_supervisor):
+            for position, steps in enumerate(notebooks):
+                if position:
+                    scratch.save()
+                supervisor = new_supervisor()
+                supervisor.has_sent_a_key = has_sent_a_key  # an earlier notebook could have left it in a file
+                outcomes.append(supervisor.run(steps, scratch.reset))
+                has_sent_a_key = supervisor.has_sent_a_key
+        return outcomes
+
+    @contextmanager
+    def _scratch(
+        self, code: str, own_files: dict[str, bytes], seed: str, limits: Limits
+    ) -> Iterator[tuple[Scratch, Callable[[], Supervisor]]]:
+        """A folder in which to run `code`, and a function that makes a supervisor for it."""
         assert self._launcher and self._modules is not None
         editable = self._course.config.Autograde.get("exclude_overwriting", {}).get(self._assignment, [])
         own = {name: content for name, content in own_files.items() if name in editable or not self._is_taken(name)}
@@ -193,17 +208,12 @@ class Runner:
             "confinement": self._confinement,
         }
         if "classeval" in self._modules:  # elsewhere, a test may check that some library has not been imported
-            code = [step.source for steps in notebooks for step in steps]
-            code += [content.decode(errors="replace") for name, content in own.items() if name.endswith(".py")]
-            self._launcher.load(libraries.named_in("\n".join(code)))
-        deadline, outcomes = time.monotonic() + limits.submission_seconds, []
+            modules = [content.decode(errors="replace") for name, content in own.items() if name.endswith(".py")]
+            self._launcher.load(libraries.named_in("\n".join([code, *modules])))
+        deadline = time.monotonic() + limits.submission_seconds
         with closing(scratch):
             scratch.reset()
-            for position, steps in enumerate(notebooks):
-                if position:
-                    scratch.save()
-                outcomes.append(Supervisor(self._launcher.start, setup, limits, deadline).run(steps, scratch.reset))
-        return outcomes
+            yield scratch, partial(Supervisor, self._launcher.start, setup, limits, deadline)
 
 
 def _unseen(steps: Iterable[Step]) -> list[Step]:

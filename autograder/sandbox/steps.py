@@ -7,7 +7,7 @@ from typing import Any, Literal
 from autograder.model.assignment import Master
 from autograder.model.placed import Placed
 from autograder.model.pool import with_variant_fixed
-from autograder.sandbox.worker.messages import Offer, StartOver
+from autograder.sandbox.worker.messages import Offer, StartOver, Trial, Tried
 
 OUT_OF_TIME = "was not run, because the submission had used up its time"
 CROWDED = "was stopped, because it got too little of a busy machine"
@@ -26,12 +26,12 @@ class Step:
     borrows: Sequence[str] = ()  # variables that the cell may change only for itself
     # In a student's run: given the outcomes so far, the stand-ins to offer before this cell.
     stand_ins: Callable[[dict[int, Outcome]], list[Offer]] = lambda outcomes: []
-    is_wanted: Callable[[dict[int, Outcome]], bool] = lambda outcomes: True  # if not, it is passed over
     # In a run whose outcome is no student's score:
     start_over: StartOver | None = None
     luck: int = 0  # if set, every random generator is first given another state
     keep: Sequence[str] = ()  # variables to send back after the cell
     quote: Sequence[str] = ()  # expressions to work out after the cell
+    trial: Trial | None = None  # in place of a cell
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ class Outcome:
     replaced: list[str] = field(default_factory=list)  # the student's own values that gave way to stand-ins before it
     kept: dict[str, str] = field(default_factory=dict)
     quoted: dict[str, dict[str, str]] = field(default_factory=dict)
+    tried: list[Tried] = field(default_factory=list)
+    knew_a_key: bool = False  # the worker had been sent a right value that the student lacks, which this could show
 
     @property
     def hit_a_limit(self) -> bool:

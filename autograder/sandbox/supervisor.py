@@ -6,9 +6,10 @@ import secrets
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,12 @@ import psutil
 
 from autograder.errors import AutograderError
 from autograder.files import MB
+from autograder.model.as_json import from_plain
 from autograder.sandbox.clock import POLL_SECONDS, CellClock
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.processes import Worker
 from autograder.sandbox.steps import CROWDED, OUT_OF_TIME, Outcome, Setback, Step
-from autograder.sandbox.worker.messages import Offer, Reply, Request, Setup
+from autograder.sandbox.worker.messages import Offer, Reply, Request, Setup, Tried
 from autograder.sandbox.worker.setbacks import CAUSES
 
 _PATIENCE_SECONDS = 30  # by the wall clock, beyond three times the limit, for a cell that is kept waiting
@@ -40,6 +42,7 @@ class Supervisor:
         self._start, self._setup, self._limits, self._deadline = start, setup, limits, deadline
         self._disk_at_start = _size(Path(setup["scratch"]))
         self._next_look = time.monotonic() + POLL_SECONDS
+        self.has_sent_a_key = False
 
     def run(self, steps: list[Step], reset_folder: Callable[[], None]) -> list[Outcome]:
         """Run every step. After a kill, start again without the cell that caused it."""
@@ -48,7 +51,7 @@ class Supervisor:
         outcomes: dict[int, Outcome] = {}
         while not self._attempt(steps, outcomes, stopped, skipped_whole) and time.monotonic() < self._deadline:
             reset_folder()
-        unreached = Outcome([_error(OUT_OF_TIME)], stopped=OUT_OF_TIME)
+        unreached = _stopped(OUT_OF_TIME)
         return [
             outcomes.get(index, unreached if step.source.strip() else Outcome()) for index, step in enumerate(steps)
         ]
@@ -56,34 +59,55 @@ class Supervisor:
     def _attempt(
         self, steps: list[Step], outcomes: dict[int, Outcome], stopped: dict[int, Outcome], skipped_whole: set[int]
     ) -> bool:
+        with self._worker() as worker:
+            for index, step in enumerate(steps):
+                if time.monotonic() >= self._deadline:
+                    break
+                try:
+                    if index not in stopped:
+                        outcome = self._run_cell(worker, index, step, step.stand_ins(outcomes))
+                        if outcome.stopped:
+                            stopped[index] = outcome
+                        # A test's first outcome stands: by a later attempt, stand-ins have been seen.
+                        if outcome.stopped or not (step.is_test and index in outcomes):
+                            outcomes[index] = outcome
+                    elif index not in skipped_whole:
+                        self._run_cell(worker, index, Step("", start_over=step.start_over), step.stand_ins(outcomes))
+                except _Lost as loss:
+                    if index in stopped:
+                        skipped_whole.add(index)
+                    outcomes[index] = stopped.setdefault(index, _stopped(str(loss)))
+                    return False
+            return True
+
+    @contextmanager
+    def step_by_step(self) -> Iterator[Callable[[Step], Outcome]]:
+        """Yields a function that runs one step. After a step that was stopped, the next has a new worker."""
+        with ExitStack() as running:
+            worker, numbers = None, count()
+
+            def run(step: Step) -> Outcome:
+                nonlocal worker
+                worker = worker or running.enter_context(self._worker())
+                try:
+                    outcome = self._run_cell(worker, next(numbers), step, [])
+                except _Lost as loss:
+                    outcome = _stopped(str(loss))
+                if outcome.stopped:
+                    worker = None
+                    running.close()
+                return outcome
+
+            yield run
+
+    @contextmanager
+    def _worker(self) -> Iterator[Worker]:
         worker = self._start()
         self._room = self._limits.output_mb * MB
         with ThreadPoolExecutor(1) as self._line:
             try:
                 self._introduce(worker)
-                for index, step in enumerate(steps):
-                    if time.monotonic() >= self._deadline:
-                        break
-                    try:
-                        if not step.is_wanted(outcomes):
-                            continue
-                        if index not in stopped:
-                            outcome = self._run_cell(worker, index, step, step.stand_ins(outcomes))
-                            if outcome.stopped:
-                                stopped[index] = outcome
-                            # A test's first outcome stands: by a later attempt, stand-ins have been seen.
-                            if outcome.stopped or not (step.is_test and index in outcomes):
-                                outcomes[index] = outcome
-                        elif index not in skipped_whole:
-                            self._run_cell(
-                                worker, index, Step("", start_over=step.start_over), step.stand_ins(outcomes)
-                            )
-                    except _Lost as loss:
-                        if index in stopped:
-                            skipped_whole.add(index)
-                        outcomes[index] = stopped.setdefault(index, Outcome([_error(str(loss))], stopped=str(loss)))
-                        return False
-                return True
+                yield worker
             finally:
                 try:
                     worker.stop()
@@ -113,9 +137,10 @@ class Supervisor:
         return self._line.submit(exchange)
 
     def _run_cell(self, worker: Worker, index: int, step: Step, stand_ins: list[Offer]) -> Outcome:
-        if not (step.source.strip() or step.is_test or step.start_over or step.quote or stand_ins):
+        if not (step.source.strip() or step.is_test or step.start_over or step.quote or step.trial or stand_ins):
             return Outcome()
-        if step.start_over:
+        self.has_sent_a_key = self.has_sent_a_key or any(offer["is_secret"] for offer in stand_ins)
+        if step.start_over or step.trial:
             self._room = self._limits.output_mb * MB
         token = secrets.token_hex(8)
         fields: Any = {name: value for name, value in vars(step).items() if not callable(value)}
@@ -146,6 +171,7 @@ class Supervisor:
         if too_slow:
             outcome.outputs.append(_error(too_slow))
             outcome.stopped = too_slow
+        outcome.knew_a_key = self.has_sent_a_key
         return outcome
 
     def _why_stopped(self, clock: CellClock) -> str:
@@ -215,6 +241,10 @@ def _error(reason: str) -> dict[str, Any]:
     return {"output_type": "error", "ename": "Stopped", "evalue": reason, "traceback": [f"This cell {reason}."]}
 
 
+def _stopped(reason: str) -> Outcome:
+    return Outcome([_error(reason)], stopped=reason)
+
+
 def _read_reply(line: bytes, token: str, step: Step) -> Outcome:
     reply: Reply = json.loads(line)
     if reply["token"] != token:
@@ -231,6 +261,7 @@ def _read_reply(line: bytes, token: str, step: Step) -> Outcome:
         replaced=list(map(str, reply.get("replaced", []))),
         kept={name: str(reply["kept"][name]) for name in step.keep if name in reply.get("kept", {})},
         quoted={text: dict(reply["quoted"][text]) for text in step.quote if text in reply.get("quoted", {})},
+        tried=from_plain(list[Tried], reply.get("tried", [])) if step.trial else [],
     )
 
 

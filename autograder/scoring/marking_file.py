@@ -27,15 +27,14 @@ class Edit:
     new: str
     name: str = ""
     say: str = ""
-    credit: float = 0.0
+    credit: float | None = None  # with none, it earns what its repair does
     using: str = ""  # code that the edited answer needs before it
     reread: str = ""
 
     def __post_init__(self) -> None:
         if not self.old or self.old == self.new:
             raise ValueError("an Edit needs some text of the solution, and other text to put in its place")
-        if not 0 <= self.credit <= 1:
-            raise ValueError(f"credit is a share of the points, from 0 to 1, not {self.credit}")
+        _require_a_share("credit", self.credit or 0)
 
     @property
     def label(self) -> str:
@@ -53,7 +52,24 @@ class Edit:
 class Method(Edit):
     """Another right way, as a change to the reference's answer. A variant on which it would lose points is not used."""
 
-    credit: float = 1.0
+    credit: float | None = 1.0
+
+
+@dataclass(frozen=True)
+class Repairs:
+    """The share of its points that an answer earns when one small change makes it right. A share of 0 turns that off."""
+
+    slip: float = 0.75  # a slip of the hand: a name, bracket, index, indentation or order of arguments
+    substance: float = 0.5  # any other change
+
+    def __post_init__(self) -> None:
+        _require_a_share("slip", self.slip)
+        _require_a_share("substance", self.substance)
+
+
+def _require_a_share(name: str, value: float) -> None:
+    if not 0 <= value <= 1:
+        raise ValueError(f"{name} is a share of the points, from 0 to 1, not {value}")
 
 
 @dataclass(frozen=True)
@@ -108,36 +124,50 @@ class Question:
     reread: str = ""
     slips: Sequence[Edit] = ()
     methods: Sequence[Method] = ()
+    right_answers: Sequence[str] = ()  # whole answers in other styles, from which repairs borrow too
+    repairs: Repairs | None = None  # in place of the assignment's
 
     def __post_init__(self) -> None:
-        for field, kind in {"parts": Part, "slips": Edit, "methods": Method}.items():
+        for field, kind in {"parts": Part, "slips": Edit, "methods": Method, "right_answers": str}.items():
             items = getattr(self, field)
-            if not isinstance(items, Sequence) or not all(isinstance(item, kind) for item in items):
+            if not isinstance(items, list | tuple) or not all(isinstance(item, kind) for item in items):
                 raise TypeError(f"a Question's {field} are a list: {field}=[{kind.__name__}(...), ...]")
         if not isinstance(self.reread, str):
             raise TypeError("name the slips: Question([Part(...)], slips=[Edit(...)])")
+        if not isinstance(self.repairs, Repairs | None):
+            raise TypeError("a Question's repairs are written Repairs(slip=0.75, substance=0.5)")
 
 
-def load_marking_file(path: Path) -> dict[str, Question]:
-    """The marking file's QUESTIONS, by the test cell's nbgrader id. The file is optional."""
+class Marking(dict[str, Question]):
+    """A marking file's questions, by the test cell's nbgrader id, and the shares that it sets for the whole assignment."""
+
+    repairs: Repairs | None = None
+
+
+def load_marking_file(path: Path) -> Marking:
+    """The marking file's QUESTIONS and REPAIRS. The file is optional."""
     if not path.is_file():
-        return {}
+        return Marking()
     try:
         defined = runpy.run_path(str(path))
     except Exception as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
         where = f"{path}, line {lines[-1]}" if lines else path
         raise AutograderError(f"Cannot read {where}: {type(error).__name__}: {error}") from error
-    questions = defined.get("QUESTIONS")
+    questions = defined.get("QUESTIONS", {} if "REPAIRS" in defined else None)
     if not isinstance(questions, dict) or not all(isinstance(one, Question) for one in questions.values()):
         raise AutograderError(f"{path} must define QUESTIONS, a dictionary from each check cell's id to a Question.")
-    return {test: _with_messages(one, defined.get("MESSAGES", {}), path) for test, one in questions.items()}
+    marking = Marking({test: _with_messages(one, defined.get("MESSAGES", {}), path) for test, one in questions.items()})
+    marking.repairs = defined.get("REPAIRS")
+    if not isinstance(marking.repairs, Repairs | None):
+        raise AutograderError(f"In {path}, write REPAIRS = Repairs(slip=0.75, substance=0.5), with your own shares.")
+    return marking
 
 
 def _with_messages(question: Question, messages: dict[str, str], path: Path) -> Question:
     """A slip that has no words of its own takes those that the file's MESSAGES give its name."""
     slips = [replace(edit, say=edit.say or messages.get(edit.name, "")) for edit in question.slips]
-    if silent := [edit for edit in slips if not edit.say and edit.credit < 1]:
+    if silent := [edit for edit in slips if not edit.say and edit.credit != 1]:
         raise AutograderError(
             f'In {path}, the Edit of {silent[0].old!r} needs say="...", to tell the student what went wrong.'
         )

@@ -100,17 +100,22 @@ def _for_an_answer(
     asked = [(test, name) for test in reports for name in master.key[test].reports]
     about_it = [(test, name) for test, name in asked if variable_of(name) == kept.name]
     takes = next((master.key[test].reports[name].takes for test, name in about_it), [])
-    if any(not reports[test].get(name, NO_REPORT).has_value for test, name in about_it):
-        return [_offer(kept, "always", takes)]  # such as a stub, or a function that hangs
-    if overrule:
-        wrong = {test: wrong_names(marking.get(test, Question()), master.key[test], reports[test]) for test in reports}
-        if any(name in wrong[test] for test, name in about_it or asked):
-            return [_offer(kept, "always", takes)]
-    return [] if about_it else [_offer(kept, "if missing")]
+    wrong = {test: wrong_names(marking.get(test, Question()), master.key[test], reports[test]) for test in reports}
+    is_wrong = any(name in wrong[test] for test, name in about_it or asked)
+    has_no_value = any(not reports[test].get(name, NO_REPORT).has_value for test, name in about_it)
+    if has_no_value or (overrule and is_wrong):  # a stub has none, and nor has a function that hangs
+        return [_offer(kept, "always", takes, is_secret=True)]
+    return [] if about_it else [_offer(kept, "if missing", is_secret=is_wrong)]
 
 
-def _offer(kept: Kept, when: Literal["always", "if missing", "if altered"], takes: list[str] | None = None) -> Offer:
-    return Offer(name=kept.name, pickle=kept.pickle, when=when, takes=takes or [])
+def _offer(
+    kept: Kept,
+    when: Literal["always", "if missing", "if altered"],
+    takes: list[str] | None = None,
+    *,
+    is_secret: bool = False,
+) -> Offer:
+    return Offer(name=kept.name, pickle=kept.pickle, when=when, takes=takes or [], is_secret=is_secret)
 
 
 def overruled(master: Master, outcomes: list[Outcome], reports: dict[str, Reports]) -> set[str]:

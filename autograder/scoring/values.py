@@ -1,17 +1,19 @@
 """Score a judged test cell by comparing the values that it reported with the key."""
 
 import builtins
+import json
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field, replace
 
+from autograder import files
 from autograder.model.assignment import variable_of
-from autograder.model.key import Data, Key, KnownSlip, Report, Reports
+from autograder.model.key import NO_REPORT, Data, Key, KnownSlip, Report, Reports
 from autograder.model.verdict import NOT_RIGHT, NOT_SET, WRONG_RESULT, Finding, Verdict
 from autograder.scoring.brief import brief, values_in_brief
 from autograder.scoring.criteria import NO_VALUE, Criterion, attempt, criteria_of
 from autograder.scoring.marking_file import Question
 from classeval.forms.compare import Tolerance, matches
-from classeval.forms.plain import plain
+from classeval.forms.plain import each_number, plain
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,9 @@ class Judged(Verdict):
     """The verdict of a judged test, with what the hints need."""
 
     wrongs: dict[int, Wrong] = field(default_factory=dict)  # by the position of its finding
+    open_losses: dict[int, float] = field(
+        default_factory=dict
+    )  # likewise: lost points on which the author has not ruled
 
 
 def judge_values(reports: Reports, points: float, question: Question, keys: list[Key], whole: Whole) -> Judged:
@@ -49,24 +54,31 @@ def judge_values(reports: Reports, points: float, question: Question, keys: list
     ]
     wrongs = {position: wrong for position in reported if (wrong := _compare(criteria[position], reports, keys, whole))}
     _find_slips(wrongs, keys)
-    lost = 0.0
+    lost, for_each_weight = 0.0, points / sum(one.part.weight for one in criteria)
     for position, criterion in enumerate(criteria):
-        if position not in reported:
-            lost += criterion.part.weight
-            verdict.findings.append(_why_no_value(criterion.name, reports.get(criterion.name)))
-        elif (wrong := wrongs.get(position)) and (credit := max((one.credit for one in wrong.slips), default=0)) < 1:
-            lost += criterion.part.weight * (1 - credit)
+        wrong = wrongs.get(position)
+        stated = [slip.credit for slip in wrong.slips if slip.credit is not None] if wrong else []
+        credit = max(stated, default=0)
+        if position in reported and (not wrong or credit == 1):
+            continue
+        loss = for_each_weight * criterion.part.weight * (1 - credit)
+        lost += loss
+        if not stated and (wrong or reports.get(criterion.name, NO_REPORT).state != "ready made"):
+            verdict.open_losses[len(verdict.findings)] = loss
+        if wrong:
             verdict.wrongs[len(verdict.findings)] = wrong
-            verdict.findings.append(_finding(wrong))
             verdict.mismatched.append(criterion.name)
-    verdict.score = round(points * (1 - lost / sum(one.part.weight for one in criteria)), 6) + 0
+        verdict.findings.append(
+            _finding(wrong) if wrong else _why_no_value(criterion.name, reports.get(criterion.name))
+        )
+    verdict.score = round(points - lost, 6) + 0
     return verdict
 
 
 def _why_no_value(reported: str, report: Report | None) -> Finding:
     name = variable_of(reported)
     if report is None:
-        return Finding("The test could not finish.")
+        return Finding("The test could not finish.", name=reported, is_vague=True)
     if report.state == "ready made":
         return Finding(
             "You call a ready-made function. Work it out from scratch.", name, "not from scratch", name=reported
@@ -85,7 +97,14 @@ def _compare(criterion: Criterion, reports: Reports, keys: list[Key], whole: Who
         return None
     unexplained = _unexplained(criterion, given, reports[name], whole.own_code)
     own = values_in_brief({name: reports[name]}).get(name, "")
-    return Wrong(criterion, given, rights, replace(unexplained, name=name, own=own))
+    return Wrong(criterion, given, rights, replace(unexplained, name=name, own=own, value_hash=_hash_of(given)))
+
+
+def _hash_of(given: Data) -> str:
+    """Two ways to one value may differ in the last figures. Those who have no value share no hash."""
+    if given is NO_VALUE:
+        return ""
+    return files.digest([json.dumps(each_number(given, lambda number: float(f"{number:.5g}")), sort_keys=True)])[:16]
 
 
 def _find_slips(wrongs: dict[int, Wrong], keys: list[Key]) -> None:
@@ -143,8 +162,7 @@ def _unexplained(criterion: Criterion, given: Data, report: Report, own_code: st
     if report.error:
         return Finding(_error_under_test(report, own_code), name, is_vague=True)
     if report.fault and not part.hint:
-        has_a_cause_to_find = report.is_whole and not is_function  # as a number in the wrong form has
-        return Finding(report.fault[:400], name, is_vague=has_a_cause_to_find)
+        return Finding(report.fault[:400], name, from_value=report.fault[:400])
     if given is NO_VALUE:
         return Finding("This does not have the form that the question asks for.", name, is_vague=True)
     text = part.hint or (WRONG_RESULT if is_function else NOT_RIGHT)
@@ -154,5 +172,5 @@ def _unexplained(criterion: Criterion, given: Data, report: Report, own_code: st
 def _error_under_test(report: Report, own_code: str) -> str:
     """An exception's message could hold the hidden inputs, so give only its kind and a line that the student wrote."""
     raised = report.error if hasattr(builtins, report.error) else "an error"
-    where = f", at: {report.line}" if report.line and report.line in own_code else "."
+    where = f", at: {report.line}" if report.line and report.line in map(str.strip, own_code.split("\n")) else "."
     return f"Your function raised {raised} on one of the inputs tried{where}"

@@ -19,6 +19,7 @@ from autograder.store.record import Record
 # Cell tags.
 ADDED = "added-by-student"
 FOR_STAFF = "for-staff"
+AFTER_A_STAND_IN = "after-a-stand-in"  # its outputs may hold a right value, so they are for staff alone
 BANNERS = ("**Notes from the autograder**", "**For the marker**")
 
 
@@ -41,6 +42,8 @@ def build(
             metadata = metadata | verdict_metadata(verdict)
         elif not cell.slot or (cell.slot.role == "open" and cell.kind == "code" and not cell.is_given):
             metadata = {"tags": [ADDED]}
+        if outcome.knew_a_key and cell.kind == "code":
+            metadata = metadata | {"tags": [*metadata.get("tags", []), AFTER_A_STAND_IN]}
         built.append(_cell(cell, outputs, metadata))
     numbered = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(built)]
     return {"cells": numbered, "metadata": master.metadata, "nbformat": 4, "nbformat_minor": 5}

@@ -22,7 +22,7 @@ _LISTS: dict[type, tuple[Table, str]] = {
     Adjustment: (tables.adjustments, "adjustments"),
     Change: (tables.publications, "history"),
 }
-_IN_OTHER_TABLES = ("attempts", "sightings", "adjustments", "history", "marks", "rubrics")
+_IN_OTHER_TABLES = ("attempts", "sightings", "adjustments", "history", "marks", "group_marks", "rubrics")
 
 
 class Store:
@@ -62,6 +62,10 @@ class Store:
                 if table is tables.rubrics:
                     self.shared.rubrics[row.question] = from_json(Rubric, row.fact)
                     changed |= {person.id for person in self.people.values() if person.marks}
+                elif not row.student:
+                    mark = from_json(Mark, row.fact)
+                    self.shared.group_marks[mark.question, mark.answer] = mark
+                    changed |= self.people.keys()
                 elif person := self.people.get(row.student):
                     person.marks.append(from_json(Mark, row.fact))
                     changed.add(person.id)
@@ -102,8 +106,8 @@ class Store:
         getattr(person or self.shared, attribute).append(fact)
         self._queue(table, person, fact)
 
-    def add_mark(self, person: Person, mark: Mark) -> None:
-        """The person has it only after `commit` and `catch_up`, so that everyone sees marks in the record's order."""
+    def add_mark(self, person: Person | None, mark: Mark) -> None:
+        """With no person, it is for a group. It holds after `commit` and `catch_up`, so all see marks in the record's order."""
         self._queue(tables.marks, person, mark)
 
     def add_rubric(self, question: str, rubric: Rubric) -> None:

@@ -15,7 +15,7 @@ class Slip:
     name: str
     value: Any
     message: str
-    credit: float = 0.0  # the share of the points that this slip still earns
+    credit: float | None = None  # the share of the points that it still earns; with none, what its repair does
     reread: str = ""  # in place of the question's own section
     scale: float = 1  # 100 for a percentage, which is rounded as a percentage
 

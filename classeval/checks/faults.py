@@ -16,19 +16,23 @@ def of_absence(name: str) -> str:
     """Why a name has no value, if the student has made a start on it."""
     variables = namespace()
     ran = [cell for cell in variables.get("In", [])[:-1] if "ce.check" not in cell]
+    close = near_miss(name, [other for other in variables if other not in asked_for])
+    attempts = [cell for cell in ran if _sets(cell, name) or (close and _sets(cell, close))]
+    is_attempted = bool(attempts) and _sets(attempts[-1], name)  # in the latest try, since the first may have failed
+    if close and not is_attempted:
+        return f"You have set {close}. Rename it {name}."
     if variables.get(name, 0) is None:
         return "It is None. A function that prints, or has no return, gives None."
-    if any(re.search(rf"(?m)^\s*(def {name}\b|[\w, ]*\b{name}\b[\w, ]*=[^=])", cell) for cell in ran):
-        error = getattr(sys, "last_value", None)
-        if isinstance(error, NotImplementedError):
-            return "Your cell still has the line raise NotImplementedError(), which stops it. Delete that line."
-        if error is not None:
-            return (
-                f"Your cell stopped with {type(error).__name__} before it set this. Mend that error, and run it again."
-            )
-    if close := near_miss(name, [other for other in variables if other not in asked_for]):
-        return f"You have set {close}. Rename it {name}."
+    error = getattr(sys, "last_value", None) if is_attempted else None
+    if isinstance(error, NotImplementedError):
+        return "Your cell still has the line raise NotImplementedError(), which stops it. Delete that line."
+    if error is not None:
+        return f"Your cell stopped with {type(error).__name__} before it set this. Mend that error, and run it again."
     return ""
+
+
+def _sets(cell: str, name: str) -> bool:
+    return bool(re.search(rf"(?m)^\s*(def {name}\b|[\w, ]*\b{name}\b[\w, ]*=[^=])", cell))
 
 
 def of_leftover(function: Any, result: Call) -> str:

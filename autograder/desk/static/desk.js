@@ -59,6 +59,7 @@ function setUpPage() {
   for (const button of document.querySelectorAll("[data-accept]")) {
     button.onclick = () => ask({ answers: JSON.parse(button.dataset.accept), accept: true }, location.href);
   }
+  $("decision")?.addEventListener("submit", decide);
   $("publish")?.addEventListener("click", publish);
   ($("work") ?? document.querySelector("main [autofocus]"))?.focus({ preventScroll: true });
   drawStatus();
@@ -102,6 +103,16 @@ function undo() {
   const last = recall("done")?.at(-1);
   if (last) ask({ undoes: last.undoes, answers: last.answers }, last.address);
   else tell("There is nothing to undo in this tab.");
+}
+
+async function decide(event) {
+  event.preventDefault();
+  const form = event.target;
+  const asked = Object.fromEntries(new FormData(form));
+  const reply = await outbox.post("decision", asked).catch((error) => ({ refusal: `Not saved: ${error.message}.` }));
+  if (!reply.isSaved) return Object.assign(form.querySelector("[role=alert]"), { hidden: false, textContent: reply.refusal });
+  tell("✓ Saved for the group");
+  await goTo(form.dataset.next);
 }
 
 async function publish() {

@@ -1,6 +1,7 @@
 """What the grader and a worker say to each other, as one line of JSON each."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
 
@@ -33,6 +34,7 @@ class Offer(TypedDict):
     pickle: str
     when: Literal["always", "if missing", "if altered"]
     takes: list[str]  # for a function: the type of each argument that it was written for
+    is_secret: bool  # the student has not got this value right, so nothing that follows it may be shown to them
 
 
 class OwnValue(TypedDict):
@@ -49,6 +51,31 @@ class StartOver(TypedDict):
 
     kept: dict[str, str]
     own: dict[str, OwnValue]
+
+
+class Trial(TypedDict):
+    """Some versions of an answer. Each is followed by the question's test or, with a `function`, by a call of it."""
+
+    versions: list[list[str]]  # the top-level statements of each
+    shared: list[str]  # statements that many versions begin with
+    steps: int  # the loop turns and calls that each may take
+    function: str
+    inputs: list[int]  # the positions of those to call it with
+    test: str
+    imports: str
+    seed: int
+
+
+@dataclass
+class Tried:
+    """What came of one version: the function's result, or the outputs in which the test reported."""
+
+    value: Any = None
+    shown: Any = None  # the result as it was returned, when one version alone is tried
+    error: str = ""
+    line: int = 0
+    steps: int = 0
+    kinds: dict[str, str] = field(default_factory=dict)  # of the variables, after a test
 
 
 class Request(TypedDict):
@@ -68,6 +95,7 @@ class Request(TypedDict):
     start_over: StartOver | None
     keep: Sequence[str]
     quote: Sequence[str]
+    trial: Trial | None
     text_bytes: int
     rich_bytes: int
 
@@ -78,6 +106,7 @@ class Extras(TypedDict):
     replaced: NotRequired[list[str]]
     kept: NotRequired[dict[str, str]]
     quoted: NotRequired[dict[str, dict[str, str]]]
+    tried: NotRequired[list[dict[str, Any]]]
 
 
 class Reply(Extras):

@@ -37,7 +37,9 @@ def _new(calls: list[Arguments | None], graded: Sequence[Sequence[Any]]) -> list
 
 
 def _length(argument: Any) -> int | None:
-    is_sequence = isinstance(argument, list) or (hasattr(argument, "ndim") and argument.ndim > 0)
+    """A short or mixed tuple is one record, and cannot lose a part."""
+    is_long_tuple = isinstance(argument, tuple) and len(argument) > 3 and len(set(map(type, argument))) == 1
+    is_sequence = is_long_tuple or isinstance(argument, list) or (hasattr(argument, "ndim") and argument.ndim > 0)
     return len(argument) if is_sequence else None
 
 
@@ -60,7 +62,7 @@ def _rows_of(argument: Any, rows: list[int]) -> Any:
         rows = sorted(rows) if len(set(items)) == len(items) else rows  # the function may count on that order
     if hasattr(argument, "iloc"):
         return argument.iloc[rows].reset_index(drop=True)
-    return [argument[row] for row in rows] if isinstance(argument, list) else argument[rows]
+    return type(argument)(argument[row] for row in rows) if type(argument) in (list, tuple) else argument[rows]
 
 
 def _items(argument: Any) -> list[Any]:

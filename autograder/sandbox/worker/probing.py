@@ -18,14 +18,14 @@ class Probing:
     def __init__(self, variables: dict[str, Any]) -> None:
         self._variables = variables
 
-    def report_probes(self, name: str, most: int | None) -> None:
-        """What the function gives on the smallest few inputs. `model.key.Probe` has the fields."""
+    def report_probes(self, name: str) -> None:
+        """What the function gives on some small inputs. `model.key.Probe` has the fields."""
         from classeval.checks import hidden
         from classeval.checks.notebook import call
         from classeval.forms.base import Form
 
         form, probes = hidden.ways_to_call[name].form or Form(), []
-        for arguments in other_inputs.cut_down(name, hidden.graded_inputs[name])[:most]:
+        for arguments in other_inputs.cut_down(name, hidden.graded_inputs[name]):
             result = call(self._variables[name], arguments)
             probe: dict[str, Any] = {"call": other_inputs.as_text(name, arguments), "has_raised": bool(result.error)}
             if not result.error:

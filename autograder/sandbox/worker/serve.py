@@ -14,7 +14,7 @@ from typing import BinaryIO
 
 import psutil
 
-from autograder.sandbox.worker import chance, habits, keeping, older_landlock, stand_ins
+from autograder.sandbox.worker import chance, habits, keeping, older_landlock, stand_ins, trials
 from autograder.sandbox.worker.messages import Extras, Reply, Request, Setup
 from autograder.sandbox.worker.outputs import Outputs
 from autograder.sandbox.worker.shell import Shell
@@ -71,6 +71,10 @@ def _run_step(shell: Shell, step: Request, outputs: Outputs, extras: Extras) -> 
     if step["stand_ins"]:
         extras["replaced"] = stand_ins.put_in_place(shell.user_ns, step["stand_ins"])
     shell.show_values(step["is_seen"])
+    if step["trial"]:
+        shell.trials = shell.trials or trials.Trials(shell)
+        extras["tried"] = list(map(vars, shell.trials.run(step["trial"])))
+        return
     with stand_ins.lent(shell.user_ns, step["borrows"]):
         shell.execute(step["source"], outputs, author=step["author"], is_test=step["is_test"], imports=step["imports"])
     extras["kept"] = keeping.keep(shell.user_ns, step["keep"])

@@ -18,6 +18,7 @@ from autograder.sandbox.worker.ipython_hooks import HeadlessShell, Transformer
 from autograder.sandbox.worker.messages import OwnValue
 from autograder.sandbox.worker.outputs import TEST_FAILED, Outputs, cell_of, message_of
 from autograder.sandbox.worker.testing import Complaint, EndMarker, OwnImports, as_score
+from autograder.sandbox.worker.trials import Trials
 
 _MOCKABLE = ("input", "print", "open", "_")  # builtins that tests replace on purpose
 
@@ -48,6 +49,7 @@ class Shell(HeadlessShell):
     """Runs cells as Jupyter would, except that nothing waits for a person and a setback does not end a cell."""
 
     complaint: Complaint | None = None  # while a test runs
+    trials: Trials | None = None  # of the answer since the last start
     skips_setbacks = False
     scratch = "\0"
     given_files: Collection[str] = ()  # the instructor's, among the files in `scratch`
@@ -121,6 +123,7 @@ class Shell(HeadlessShell):
     def start_over(self, kept: dict[str, str], own: dict[str, OwnValue]) -> None:
         """Forget every variable but these kept ones, to replay part of the reference."""
         self._first_variables = self._first_variables or dict(self.user_ns)
+        self.trials = None
         self.user_ns.clear()
         self.user_ns.update(self._first_variables | {name: keeping.unpack(value) for name, value in kept.items()})
         self.user_ns[keeping.OWN_VALUES] = keeping.OwnValues(self.user_ns, own)

@@ -1,0 +1,56 @@
+"""Give an answer the points that its repair earns, and say what the repair is."""
+
+import math
+from dataclasses import replace
+
+from autograder import pycode
+from autograder.hints.repairs.program import SLIPS
+from autograder.hints.search import Repair
+from autograder.model.verdict import NOT_RIGHT, NOT_SET, WRONG_RESULT, Finding
+from autograder.scoring.marking_file import Repairs
+from autograder.scoring.values import Judged
+
+
+def share_of(repair: Repair, shares: Repairs) -> float:
+    """Two changes multiply."""
+    each = [shares.slip if change.kind in SLIPS else shares.substance for change in repair.changes]
+    return math.prod(each) if repair.mends else 0
+
+
+def apply_repairs(verdict: Judged, repairs: dict[str, Repair], shares: Repairs, seen: str) -> None:
+    """Raise the score, and reword the findings. `seen` is the text that the student has: their code, and the prompt."""
+    regained = 0.0
+    for position, finding in enumerate(verdict.findings):
+        if repair := repairs.get(finding.name):
+            share = share_of(repair, shares) if position in verdict.open_losses else 0
+            regained += share * verdict.open_losses.get(position, 0)
+            verdict.findings[position] = _with_repair(finding, repair, share, seen)
+    verdict.score = round((verdict.score or 0) + regained, 6)
+
+
+def _with_repair(finding: Finding, repair: Repair, share: float, seen: str) -> Finding:
+    is_named = finding.slip and len(repair.changes) == 1
+    faults = "" if is_named else " ".join(dict.fromkeys(change.fault for change in repair.changes))
+    outcome = "With that corrected" if len(repair.changes) == 1 else "With both corrected"
+    earned = f", so it keeps {100 * share:.3g}% of the points that it would lose" if share else ""
+    says_nothing = finding.text in (
+        NOT_RIGHT,
+        NOT_SET,
+        WRONG_RESULT,
+        finding.from_value,
+    )  # a symptom, now that the cause is known
+    new_words = pycode.words(" ".join(repair.lines)) - pycode.words(seen)
+    gives_away = not repair.mends or (bool(new_words) and any(change.is_borrowed for change in repair.changes))
+    return replace(
+        finding,
+        text="\n".join(
+            filter(
+                None,
+                ["" if says_nothing else finding.text, f"{faults} {outcome}, your answer is right{earned}.".strip()],
+            )
+        ),
+        is_vague=False,
+        repair="\n".join(repair.lines),
+        repair_kinds=" and ".join(sorted(change.kind for change in repair.changes)),
+        shows_repair=not gives_away,
+    )
