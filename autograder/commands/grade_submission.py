@@ -113,13 +113,14 @@ class Grader:
         result, notebooks = graded.result, list(repaired.notebooks.values())
         examiner = self._examiners[graded_on(naming.number)]
         examined = examiner.examine([rebuilt.cells for rebuilt in notebooks], repaired.own_files, _SEED)
+        for one, rebuilt in zip(examined, notebooks, strict=True):
+            add_version_setbacks(one.cells, one.outcomes, rebuilt.worked)
         unsettled = [self._add_hints(one, graded_on(naming.number), repaired.own_files) for one in examined]
         result.my_id, result.variant = naming.my_id, naming.number
         result.fits_variant = variant_that_fits(examined, self._assignment, self.marking)
         about_variant = naming.doubts(result.fits_variant)
         for one, rebuilt in zip(examined, notebooks, strict=True):
             add_errors(one, rebuilt)
-            add_version_setbacks(one.cells, one.outcomes, rebuilt.worked)
             doubts += rebuilt.doubts + run_doubts(one.cells, one.outcomes) + [_TOO_BUSY] * one.was_crowded
         held: dict[str, str] = {}  # the reason, by question
         for position, (one, rebuilt) in enumerate(zip(examined, notebooks, strict=True)):

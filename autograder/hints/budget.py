@@ -9,7 +9,7 @@ from autograder.model.key import Data
 
 VERSIONS = 3000  # of a function. A version that has more to run counts as several:
 _OF_A_VALUE = 40
-_WITH_SLOW_CALLS = {r"fit|plot|hist|scatter": 150, r"tune|cross_val|Search|CV|(?s:^(for|while) .*fit)": 200}
+_WITH_SLOW_CALLS = {r"fit|plot|hist|scatter": 150, r"cross_val|(?s:^(for|while) .*fit)": 200, r"tune|Search|CV": 375}
 
 # A step is one turn of a loop, or one call, in the student's own code.
 STEPS_AS_HANDED_IN = 500_000

@@ -66,12 +66,18 @@ def cases_in(examined: Examined, tasks: dict[str, Task], wrong: dict[str, set[st
         at_hand, above = _at_hand(master, test), range(positions.start)
         ran = [examined.cells[position] for position in above if not examined.outcomes[position].stopped]
         before = _lines_needed(code, ran, at_hand.keys() - right_functions)
-        words = pycode.words(f"{before} {code} {master.slots[master.position_of(test)].solved}")
-        values = [
-            kept for name, kept in at_hand.items() if name in {*words, *tasks[test].needed, *tasks[test].libraries}
+        own, given = f"{before}\n{code}", master.slots[master.position_of(test)].solved
+        read = pycode.inputs_of(own) | pycode.inputs_of(given) | set(tasks[test].needed) | tasks[test].asked_for
+        from_answers = [
+            kept for name, kept in at_hand.items() if not kept.is_given and name in read - tasks[test].libraries
         ]
-        from_answers = [kept for kept in values if not (kept.is_given or kept.name in tasks[test].libraries)]
-        yield Case(test, code, before, values, not all(_is_earned(kept, master, wrong) for kept in from_answers))
+        named = pycode.words(own) | read  # a formula names its variables in a string
+        values = [
+            kept for name, kept in at_hand.items() if name in tasks[test].libraries or (kept.is_given and name in named)
+        ]
+        yield Case(
+            test, code, before, values + from_answers, not all(_is_earned(kept, master, wrong) for kept in from_answers)
+        )
 
 
 def _is_earned(kept: Kept, master: Master, wrong: dict[str, set[str]]) -> bool:

@@ -33,22 +33,13 @@ def _with_repair(finding: Finding, repair: Repair, share: float, seen: str) -> F
     faults = "" if is_named else " ".join(dict.fromkeys(change.fault for change in repair.changes))
     outcome = "With that corrected" if len(repair.changes) == 1 else "With both corrected"
     earned = f", so it keeps {100 * share:.3g}% of the points that it would lose" if share else ""
-    says_nothing = finding.text in (
-        NOT_RIGHT,
-        NOT_SET,
-        WRONG_RESULT,
-        finding.from_value,
-    )  # a symptom, now that the cause is known
+    symptom = "" if finding.text in (NOT_RIGHT, NOT_SET, WRONG_RESULT) else finding.text
+    cause = f"{faults} {outcome}, your answer is right{earned}.".strip()
     new_words = pycode.words(" ".join(repair.lines)) - pycode.words(seen)
     gives_away = not repair.mends or (bool(new_words) and any(change.is_borrowed for change in repair.changes))
     return replace(
         finding,
-        text="\n".join(
-            filter(
-                None,
-                ["" if says_nothing else finding.text, f"{faults} {outcome}, your answer is right{earned}.".strip()],
-            )
-        ),
+        text=f"{symptom}\n{cause}".strip(),
         is_vague=False,
         repair="\n".join(repair.lines),
         repair_kinds=" and ".join(sorted(change.kind for change in repair.changes)),

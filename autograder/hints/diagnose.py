@@ -18,6 +18,7 @@ from autograder.model.assignment import Master
 from autograder.model.key import NO_REPORT, Report
 from autograder.model.placed import Placed, questions_of
 from autograder.model.verdict import Finding
+from autograder.review.needs import tests_in_doubt
 from autograder.sandbox.runner import Runner
 from autograder.sandbox.steps import Outcome, Step, steps_of
 from autograder.scoring.criteria import criteria_of, wrong_names
@@ -26,6 +27,7 @@ from autograder.scoring.marking_file import Marking, Question, Repairs
 from autograder.scoring.values import Judged
 
 Run = Callable[[Step], Outcome]
+_NO_CREDIT = Repairs(0, 0)
 _CUT_SHORT = (
     "A limit on time or memory stopped the search for a small correction, which could have earned partial credit."
 )
@@ -53,7 +55,7 @@ class Diagnoser:
                         if self._examine(case, judged[case.test], examined, run) and not case.needs_a_key:
                             seen_with_no_key.add(case.test)
                     except CutShort:
-                        in_doubt |= {case.test: _CUT_SHORT} if self._shares[case.test] != Repairs(0, 0) else {}
+                        in_doubt |= {case.test: _CUT_SHORT} if self._shares[case.test] != _NO_CREDIT else {}
                     explain_unset(judged[case.test], case.code, asked_for(self._master))
         for test, positions in questions_of(examined.cells):
             if test in judged and examined.outcomes[positions[-1]].knew_a_key and test not in seen_with_no_key:
@@ -66,7 +68,9 @@ class Diagnoser:
         Once it has had a key, it can show nothing of the student's, so the cases that need one come last. They stay in the
         notebook's order, so that no answer is repaired in a worker that has had its own key.
         """
-        lost = examined.lost() & judged.keys() & self._master.replays.keys()
+        # Code that failed on this machine, or on a stand-in, may have no mistake at all.
+        blameless = examined.needs_own_values | tests_in_doubt(examined.cells, examined.outcomes)
+        lost = (examined.lost() & judged.keys() & self._master.replays.keys()) - blameless
         if not lost:
             return []
         keys = self._master.key
@@ -89,19 +93,14 @@ class Diagnoser:
         except CutShort:  # not even the answer as it stands can run
             return False
         scored, again, guesses = examined.reports[case.test], search.first.reports, general.guesses(verdict, case.code)
-        names = [
-            one.name
-            for place, one in enumerate(verdict.findings)
-            if place in [*verdict.open_losses, *guesses] or one.is_vague
-        ]
-        names = [
-            name
-            for name in dict.fromkeys(names)
-            if name not in scored or _fails_alike(scored[name], again.get(name, NO_REPORT))
-        ]
-        repairs = search.repairs(names)
+        places = [*guesses, *(verdict.open_losses if self._shares[case.test] != _NO_CREDIT else ())]
+        names = [one.name for place, one in enumerate(verdict.findings) if place in places or one.is_vague]
+        names = [name for name in dict.fromkeys(names) if name not in master.key[case.test].rest_on_chance]
+        repairs = search.repairs([name for name in names if _fails_alike(scored.get(name), again.get(name, NO_REPORT))])
         for place in guesses:
-            if verdict.findings[place].name in repairs:
+            if (repair := repairs.get(verdict.findings[place].name)) and general.is_overruled(
+                verdict.wrongs[place], repair
+            ):
                 verdict.findings[place] = verdict.wrongs[place].unexplained
         apply_repairs(verdict, repairs, self._shares[case.test], seen=f"{case.code} {task.prompt}")
         for name in dict.fromkeys(verdict.mismatched):
@@ -111,6 +110,6 @@ class Diagnoser:
         return again == scored
 
 
-def _fails_alike(scored: Report, again: Report) -> bool:
+def _fails_alike(scored: Report | None, again: Report) -> bool:
     """An answer that now fails for another reason, such as a file that an earlier cell wrote, would get a false repair."""
-    return (scored.has_value, bool(scored.error)) == (again.has_value, bool(again.error))
+    return scored is None or (scored.has_value, bool(scored.error)) == (again.has_value, bool(again.error))

@@ -1,5 +1,6 @@
 """Mistakes that any value can suffer, so that no marking file has to list them."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -7,7 +8,9 @@ import numpy as np
 
 from autograder.hints.evidence import is_no_accident, is_telling
 from autograder.hints.repairs.own_work import as_compared
-from autograder.model.key import Data
+from autograder.hints.repairs.program import tokens
+from autograder.hints.versions import Repair
+from autograder.model.key import Data, KnownSlip
 from autograder.model.verdict import NOT_RIGHT, Finding
 from autograder.scoring.criteria import NO_VALUE, Criterion, attempt
 from autograder.scoring.values import Judged, Wrong
@@ -49,21 +52,31 @@ def reword(verdict: Judged) -> None:
 
 
 def guesses(verdict: Judged, code: str) -> list[int]:
-    """The positions of the named mistakes that a repair should overrule, because another could give the same value.
+    """The positions of the named mistakes that rest on one number, which another mistake could give too.
 
-    Many mistakes give one round value. And code that has the very text which a listed mistake spoils may not have made it.
+    Many give a round number. And code that has the very text which a listed mistake spoils may not have made it.
     """
     return [
         position
         for position, wrong in verdict.wrongs.items()
-        if verdict.findings[position].slip
-        if not is_telling(wrong.given)
-        or any(
-            slip.old and as_compared(slip.old) in as_compared(code)
-            for slip in wrong.slips
-            if isinstance(wrong.given, float)
-        )
+        if verdict.findings[position].slip and type(wrong.given) in (int, float)
+        if not is_telling(wrong.given) or any(_has_unspoilt(slip, code) for slip in wrong.slips)
     ]
+
+
+def _has_unspoilt(slip: KnownSlip, code: str) -> bool:
+    return bool(slip.old) and slip.old not in slip.new and as_compared(slip.old) in as_compared(code)
+
+
+def is_overruled(wrong: Wrong, repair: Repair) -> bool:
+    """Whether a repair touches none of the words that the listed mistake does, and so shows that it was another."""
+    gone, come = (" ".join(line[2:] for line in repair.lines if line[0] == sign) for sign in "-+")
+    return all(_words_changed(gone, come).isdisjoint(_words_changed(slip.old, slip.new)) for slip in wrong.slips)
+
+
+def _words_changed(before: str, after: str) -> set[str]:
+    old, new = Counter(tokens(before)), Counter(tokens(after))
+    return set((old - new) + (new - old)) - {"("}
 
 
 def _better(finding: Finding, wrong: Wrong) -> Finding:
@@ -98,7 +111,9 @@ def _kind_of(criterion: Criterion, given: Data, right: Data) -> Kind | None:
 
 def _is_close(undone: Data, right: Data, given: Data) -> bool:
     """A number that the student has rounded can only be near. Any other must be the same in every figure."""
-    return is_no_accident(undone, right) or (isinstance(given, float) and round(given, 1) != given == round(given, 4))
+    return is_no_accident(undone, right) or (
+        isinstance(given, float) and is_telling(given) and given == round(given, 4)
+    )
 
 
 def _each(data: Data, change: Callable[[float], float]) -> Data:

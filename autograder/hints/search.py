@@ -65,9 +65,10 @@ class Search:
     def _search(self, name: str, allowance: int) -> None:
         """Half of the allowance goes on single changes, and the rest on a second change to the most promising."""
         floor = self._budget.left - allowance
-        firsts = worth_building_on(self._try([name], self._start(name), allowance // 2))
+        failed = self._try([name], self._start(name), allowance // 2)
+        firsts = worth_building_on(failed, most=8 if self._bench.graded_inputs(name) else 3)
         for position, first in enumerate(firsts):
-            if name in self._found or name in self._second_best:
+            if name in self._found or name in self._second_best or not self._budget.is_above(floor):
                 break
             self._try([name], first, (self._budget.left - floor) // min(3, len(firsts) - position))
         if name in self._second_best:
@@ -154,7 +155,7 @@ class Search:
             return version
         before = self._bench.test(parent.code, self._steps_for_a_test)
         has_moved = tested.reports.get(name, NO_REPORT).value != before.reports.get(name, NO_REPORT).value
-        progress = len(tested.right - before.right) + _gets_further(tested.tried, before.tried.line)
+        progress: float = len(tested.right - before.right) + _gets_further(tested.tried, before.tried.line)
         progress += (has_moved and not tested.tried.error) / 4
         return replace(version, progress=progress * (tested.right >= before.right), failing_line=tested.tried.line)
 

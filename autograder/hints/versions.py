@@ -9,8 +9,6 @@ from itertools import takewhile
 
 from autograder.hints.repairs.program import Change, standard
 
-_FIRST_CHANGES = 8  # on which a second is tried
-
 
 @dataclass(frozen=True)
 class Version:
@@ -58,7 +56,7 @@ def shared_start(one: list[str], other: list[str]) -> int:
     return len(list(takewhile(bool, map(operator.eq, one, other, strict=False))))
 
 
-def worth_building_on(tried: list[Version]) -> list[Version]:
+def worth_building_on(tried: list[Version], most: int) -> list[Version]:
     """The versions that may have one of two mistakes put right. Of those that fail alike, the likeliest two are enough."""
     ranked = sorted(tried, key=lambda version: -(2 * version.progress + version.promise))
     chosen, alike = [], Counter[object]()
@@ -67,4 +65,4 @@ def worth_building_on(tried: list[Version]) -> list[Version]:
         alike[failure] += 1
         if version.progress and alike[failure] <= 2:
             chosen.append(version)
-    return [replace(one, code=code) for one in chosen[:_FIRST_CHANGES] if (code := standard(one.code))]
+    return [replace(one, code=code) for one in chosen[:most] if (code := standard(one.code))]

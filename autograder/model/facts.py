@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import Literal
 
 from autograder import files
@@ -71,7 +70,7 @@ class Scored:
     held: bool = False  # whether a person must confirm the score
     why_held: str = ""  # or why there is none
 
-    @cached_property
+    @property
     def group(self) -> str:
         """A key that wrong answers share if they have the same values and the same kinds of repair. Else blank."""
         about_values = [one for one in self.findings if one.slip or one.value_hash or one.answer or one.repair_kinds]

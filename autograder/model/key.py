@@ -53,6 +53,7 @@ class KnownSlip:
     scale: float = 1
     edit: int | None = None  # ties together the parts that one edit spoils
     old: str = ""  # the text of the reference that the edit replaces
+    new: str = ""
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def slips_of(criterion: Criterion, edited: list[tuple[Edit, Reports]]) -> list[K
     """The slips of one part, from what each edited answer reported."""
     values = [(edit, criterion.value_in(reports)) for edit, reports in edited]
     return [
-        KnownSlip(edit.label, value, edit.say, edit.credit, edit.reread, edit=number, old=edit.old)
+        KnownSlip(edit.label, value, edit.say, edit.credit, edit.reread, edit=number, old=edit.old, new=edit.new)
         for number, (edit, value) in enumerate(values)
         if value is not NO_VALUE
     ]

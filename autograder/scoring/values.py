@@ -162,7 +162,7 @@ def _unexplained(criterion: Criterion, given: Data, report: Report, own_code: st
     if report.error:
         return Finding(_error_under_test(report, own_code), name, is_vague=True)
     if report.fault and not part.hint:
-        return Finding(report.fault[:400], name, from_value=report.fault[:400])
+        return Finding(report.fault[:400], name, is_vague=True, from_value=report.fault[:400])
     if given is NO_VALUE:
         return Finding("This does not have the form that the question asks for.", name, is_vague=True)
     text = part.hint or (WRONG_RESULT if is_function else NOT_RIGHT)

@@ -54,7 +54,7 @@ def test_a_function_gets_what_the_author_wrote_and_a_fresh_copy_each_time(tmp_pa
         tmp_path,
         right="def f(values, cap): return [min(one, cap) for one in values + []]",
         truncates="def f(values, cap): return [int(min(one, cap)) for one in values]",
-    ) == {"right": "4", "truncates": "0"}
+    ) == {"right": "4", "truncates": "2"}
 
 
 def test_a_source_that_counts_on_arrays_is_told_what_to_change(tmp_path):
@@ -97,7 +97,7 @@ def test_an_estimate_takes_any_seed_and_refuses_a_slip_that_would_pass(tmp_path)
         legacy="np.random.seed(7)\nx = np.std([np.random.choice(waits, 10).mean() for _ in range(2000)])",
         unseeded=f"rng = np.random.default_rng()\n{BOOTSTRAP}",
         median=f"rng = np.random.default_rng(1)\n{BOOTSTRAP.replace('.mean(axis=1)', '.max(axis=1)')}",
-    ) == {"legacy": "4", "median": "0", "unseeded": "4"}
+    ) == {"legacy": "4", "median": "2", "unseeded": "4"}
     marking = (
         "from autograder.judge.rubric import *\nQUESTIONS = {'q': Question(slips=[Edit('2000', '1999', say='?')])}"
     )
@@ -122,7 +122,7 @@ def test_a_right_estimate_fails_less_than_once_in_a_thousand(draw):
         ("rng = np.random.default_rng(1)", BOOTSTRAP, "Round.", ""),
         ("np.random.seed(1)\nrng = np.random", BOOTSTRAP, "Round.", ""),
         ("", f"rng = np.random.default_rng(1)\n{BOOTSTRAP}", "Round.", ""),
-        ("", f"rng = np.random.default_rng(1)\n{BOOTSTRAP}", "Round. Use the seed 1.", "0"),
+        ("", f"rng = np.random.default_rng(1)\n{BOOTSTRAP}", "Round. Use the seed 1.", "2"),
     ],
 )
 def test_a_number_that_rests_on_the_order_of_draws_waits(tmp_path, given, answer, prompt, score):
@@ -154,10 +154,10 @@ def test_a_value_within_its_tolerance_gets_no_stand_in(tmp_path):
     assert graded["ada"]["score"] == "2" and graded.autograded("ada").cells[-2].outputs[0].text == "1000.1\n"
 
 
-def test_a_failure_in_the_hints_is_logged_and_moves_no_score(tmp_path, monkeypatch):
+def test_a_failure_in_the_hints_is_logged_and_leaves_the_score_to_a_person(tmp_path, monkeypatch):
     released(tmp_path, "", "x = 1.5", "ce.check('1', x='number')")
     monkeypatch.setattr("autograder.hints.general.reword", lambda *_: 1 / 0)
-    assert scores(tmp_path, ada="x = 2") == {"ada": "0"}
+    assert scores(tmp_path, ada="x = 2") == {"ada": ""}
     assert "ZeroDivisionError" in Course(tmp_path).log.read_text()
     assert "attempt 1 of ada is scored" in autograder("grade", "--force", "--verbose", *UNCONFINED, cwd=tmp_path).stderr
 

@@ -78,7 +78,7 @@ def adapted(tmp_path_factory):
 def test_change_the_promise(adapted):
     text, graded = adapted
     assert "at most 5% of real mail" in text and "2%" not in text
-    assert [graded[student]["q3c"] for student in ("right", "old", "slips")] == ["4", "2", "2"]
+    assert [graded[student]["q3c"] for student in ("right", "old", "slips")] == ["4", "3", "3"]
     assert "other class" in named(graded, "slips")
 
 

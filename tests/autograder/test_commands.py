@@ -49,7 +49,7 @@ def test_the_demo(tmp_path):
         row["score"] and float(row["score"]) for row in graded.rows.values()
     ]
     assert [(row["student_a"], row["student_b"]) for row in graded.table("similar.csv")] == [("103", "109")]
-    assert "The commonest slips" in (graded.results / "report.html").read_text("utf-8")
+    assert "The commonest mistakes" in (graded.results / "report.html").read_text("utf-8")
 
 
 def test_grade_makes_a_missing_course(tmp_path, blank_homework):

@@ -54,6 +54,8 @@ def marking(desk, *students, question=WHY, **given):
     """As a page would send it, if it were opened now. `items` are positions."""
     if "items" in given:
         given["items"] = [desk.book.rubric(question).items[position].id for position in given["items"]]
+    if "score" in given:
+        given.setdefault("comment", "See the model answer.")
     answers = [saving.seen(desk, Answer(question, one)) for one in students]
     return saving.Marking(id=uuid.uuid4().hex, answers=answers, rubric=desk.book.rubric(question).version, **given)
 
@@ -302,3 +304,16 @@ def test_a_rubric_is_read_however_its_list_is_written():
         (0.5, "one thing.", "it"),
         (-1, "rude.", ""),
     ]
+
+
+def test_a_typed_loss_needs_a_comment(desk):
+    with pytest.raises(saving.Refused, match="with no reason"):
+        give(desk, "ada", score="0.5", comment=" ")
+    give(desk, "ada", score="1", comment="")
+    give(desk, "ben", items=[0], comment="")
+    assert [in_gradebook(desk, one) for one in ("ada", "ben")] == [1, 0.5]
+
+
+@pytest.mark.parametrize(("text", "formulas"), [(r"0.83$\pm$0.02", 1), ("from $5 to $10", 0), ("$2x$ and $5", 1)])
+def test_maths_beside_a_digit_is_typeset_and_prices_are_not(text, formulas):
+    assert markup.prose(text).count("<math") == formulas

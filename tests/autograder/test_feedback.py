@@ -10,14 +10,13 @@ import pytest
 from support import grade, write_files
 
 from autograder.demo.students import filled_in, reference_answers
-from autograder.hints import diagnose, search
 from autograder.sandbox.worker.other_inputs import as_text
 
 REFERENCE = reference_answers()
 CASES = json.loads(Path(__file__).with_name("wrong_answers.json").read_bytes())["cases"] + [
     {"question": "q1a", "code": "n_spams = is_spam.sum()\nspam_share = 0.394", "told": "You set `n_spams`"},
     {"question": "q3c", "code": "raise NotImplementedError()\n" + REFERENCE["q3c"], "told": "left in the line `raise"},
-    {"question": "q6b", "code": "lean_model = lasso.model(", "told": "SyntaxError: incomplete input"},
+    {"question": "q6b", "code": "lean_model = lasso.model(", "told": "SyntaxError: '(' was never closed"},
     {
         "question": "q5b",
         "code": "def auc_from_scratch(t, s):\n    while len(s) < 0: pass\n    return 0.5",
@@ -35,11 +34,7 @@ def graded(released_homework, blank_homework, tmp_path_factory):
     for number, cases in enumerate(STUDENTS):
         answers = REFERENCE | {case["question"]: case["code"] for case in cases}
         write_files(folder / "in", {f"{number}.ipynb": filled_in(blank_homework, answers)})
-    with pytest.MonkeyPatch.context() as patch:  # so that a slow machine finds the same
-        patch.setattr(diagnose, "_SECONDS_FOR_A_NOTEBOOK", 600)
-        patch.setattr(search, "_SECONDS_FOR_A_QUESTION", 20)
-        patch.setattr("autograder.hints.mending._MOST_CHANGES", 80)
-        return grade(shutil.copytree(released_homework, folder / "course"), folder / "in")
+    return grade(shutil.copytree(released_homework, folder / "course"), folder / "in")
 
 
 def findings(graded, case):

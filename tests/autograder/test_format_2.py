@@ -82,3 +82,14 @@ def test_a_killed_migration_starts_again(tmp_path):
         graded = export(course)
         assert (graded.rows, changes(graded)) == (unbroken.rows, changes(unbroken))
     assert moment > 30
+
+
+def test_late_work_gets_no_credit_by_repair_until_the_author_asks_for_it(tmp_path):
+    course = unpacked(tmp_path)
+    blank = json.loads((course / "release/spread/spread.ipynb").read_bytes())
+    answer = "variance = np.var(waits[1:], ddof=1)\nsd = np.sqrt(variance)"
+    late = write_files(tmp_path / "late", {"201.ipynb": edited(blank, my_id="my_id = 'zoe@uni.edu'", q1_answer=answer)})
+    assert grade(course, late, "spread")["201"]["q1"] == "1"
+    with (course / "marking/spread.py").open("a") as marking:
+        marking.write("from autograder.judge.rubric import Repairs\nREPAIRS = Repairs()\n")
+    assert grade(course, name="spread")["201"]["q1"] == "1.75"

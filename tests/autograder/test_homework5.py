@@ -252,4 +252,4 @@ def test_plain_nbgrader_gives_the_same_scores(graded, tmp_path):
 
 
 def test_the_larger_class_and_the_labels_are_really_tested(graded):
-    assert (graded["careless"]["q2c"], graded["careless"]["q5c"]) == ("3", "5")
+    assert (graded["careless"]["q2c"], graded["careless"]["q5c"]) == ("3.5", "5")

@@ -83,9 +83,10 @@ def scored(released_homework, blank_homework, tmp_path_factory):
         wrong = {name: SLIPS[name][number].applied_to(REFERENCE[name]) for case in cases for name, number in case}
         right = {name: REFERENCE[name] for name in answered(cases)}
         write_files(folder / "in", {f"{student}.ipynb": filled_in(blank_homework, right | wrong)})
-    with pytest.MonkeyPatch.context() as patch:  # a slip is named without that search, which test_feedback.py covers
-        patch.setattr("autograder.hints.diagnose._SECONDS_FOR_A_NOTEBOOK", 0)
-        graded = grade(shutil.copytree(released_homework, folder / "course"), folder / "in")
+    course = shutil.copytree(released_homework, folder / "course")
+    with (course / "marking/homework5.py").open("a") as marking:  # test_repairs.py covers what repairs add to this
+        marking.write("from autograder.judge.rubric import Repairs\nREPAIRS = Repairs(0, 0)\n")
+    graded = grade(course, folder / "in")
     return {
         one.person.student: {name: one.questions[f"homework5/{name}"].scored for name in REFERENCE}
         for one in graded.run.published.grades

@@ -98,7 +98,7 @@ def test_the_feedback_says_how_an_answer_differs(graded):
 
 
 def test_code_for_a_wrong_model_that_fails_on_the_references_waits(graded):
-    assert (graded["own-model"]["q2b"], waiting(graded, "own-model")) == ("0", {"q2c"})
+    assert (graded["own-model"]["q2b"], waiting(graded, "own-model")) == ("2", {"q2c"})
 
 
 def test_its_handout_has_none_of_the_other_topics_tables_or_lessons(graded):

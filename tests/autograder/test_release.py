@@ -97,7 +97,7 @@ def test_a_question_in_the_first_guides_style_can_be_added_after_grading(quiz, s
         },
     )
     graded = grade(quiz, inbox)
-    assert [graded[student]["score"] for student in ("old", "right", "slip")] == ["", "5", "0"]
+    assert [graded[student]["score"] for student in ("old", "right", "slip")] == ["", "5", "3.75"]
     assert "from an earlier edition" in graded["old"]["note"] and graded["old"]["why"] == "1"
     assert "That is sensitivity" in graded.page("slip")
     assert "judge.preprocessor.Judge" in (quiz / "nbgrader_config.py").read_text()

@@ -26,8 +26,8 @@ def test_the_reports_figures(quiz, solved_quiz, tmp_path):
     adding = question_stats(grades, assignment)[1]
     assert (adding.title, len(adding.marked), adding.mean_share) == ("Adding up", 6, 0.5)
     assert adding.discrimination == approx(statistics.correlation([3, 3, 0, 0, 3, 0], [6, 6, 6, 2, 2, 0]))
-    assert adding.slips == [("multiplied", "Add them.", [grades[3]])]
-    assert adding.unexplained == [("total", "<11>", [grades[4], grades[6]])]
+    groups = [(group.title, group.members) for group in adding.groups]
+    assert groups == [("total: <11>", [grades[4], grades[6]]), ("multiplied", [grades[3]])]
     attention = {
         heading.split(":")[0]: [one.person.student for one, _ in students]
         for heading, students in needs_attention(grades, assignment).items()
@@ -50,6 +50,6 @@ def test_marks_move_the_report(quiz, solved_quiz, tmp_path, no_workers):
         one.questions["quiz/t2"].scored.findings[:] = [Finding("Add them.", "total", "multiplied")]
     _, adding, _, why = question_stats(published.grades, published.assignment)
     assert why.mean_share == 0.75
-    assert [one.person.student for one in adding.slips[0][2]] == ["blank", "low", "unmarked"]
+    assert [one.person.student for one in adding.groups[0].members] == ["blank", "good", "low", "unmarked"]
     ((low, reason),) = needs_attention(published.grades, published.assignment)["Struggling: under half of the points"]
     assert (low.person.student, reason[:8]) == ("low", "4 of 10.")

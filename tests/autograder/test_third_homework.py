@@ -28,9 +28,7 @@ def graded(tmp_path_factory):
     write_files(
         course, {f"submitted/{name}/homework7/homework7.ipynb": filled_in(blank, one) for name, one in work.items()}
     )
-    with pytest.MonkeyPatch.context() as patch:  # hints move no score
-        patch.setattr("autograder.hints.diagnose._SECONDS_FOR_A_NOTEBOOK", 0)
-        return grade(course)
+    return grade(course)
 
 
 @pytest.mark.parametrize("style", TRIAL["right"])

@@ -74,4 +74,4 @@ def test_in_homework5(homework, blank_homework, tmp_path):
     told = edited(clean, q2b=lambda cell: [cell | {"outputs": [failed]}])
     graded = grade(homework, write_files(tmp_path / "in", {"ada.ipynb": clean, "ben.ipynb": told}))
     assert [question for question in answers if not graded["ada"][question]] == ["q2b", "q4c"]
-    assert (graded["ada"]["q5b"], graded["ben"]["q2b"]) == ("0", "0")
+    assert (graded["ada"]["q5b"], graded["ben"]["q2b"]) == ("0", "2.5")

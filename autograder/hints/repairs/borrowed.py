@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, lru_cache
 from itertools import islice, product
 from typing import Any
 
@@ -30,10 +31,14 @@ class _Alignment:
     def __init__(self, program: Program, model: Program, task: Task) -> None:
         self.program, self.model, self._task = program, model, task
         self._in_model, self._in_own = task.aliases_in(model), task.aliases_in(program)
+        self._renamings = cache(self._find_renamings)
 
     def in_own_names(self, text: str, at: ast.AST) -> list[str]:
         """A piece of the right answer, in each way in which its variables could be the student's at some node."""
-        theirs = self.program.set_before(at) + self.program.own_names(at) * isinstance(at, ast.stmt)
+        theirs = self.program.own_names(at) if isinstance(at, ast.stmt) else self.program.set_before(at)
+        return self._renamings(text, tuple(theirs))
+
+    def _find_renamings(self, text: str, theirs: tuple[str, ...]) -> list[str]:
         names = [name for name in unique(tokens(text)) if name in self._in_model]
         choices = [
             [name] if name in theirs else [one for one in theirs if self._in_own.get(one) == self._in_model[name]]
@@ -87,6 +92,7 @@ def _renamed(text: str, renaming: dict[str, str]) -> str:
     return re.sub(r"(?<![\w.'])\w+(?![\w=']| ~)", lambda word: renaming.get(word[0], word[0]), text)
 
 
+@lru_cache(maxsize=256)
 def _setting(program: Program, name: str) -> set[str]:
     lines = [line for line in program.lines if re.search(rf"\b{name}\b[\w, ()]*( [-+]?= | in |\.append)", line)]
     return {word for line in lines for word in tokens(line)} - {name}
@@ -179,22 +185,24 @@ def _steps(alignment: _Alignment) -> Iterator[Change]:
     program, model = alignment.program, alignment.model
     own = set(tokens(program.code))
     outcomes = [node for node in program.values() if isinstance(program.parent[node], ast.stmt | ast.comprehension)]
+    by_ending = defaultdict(list)
+    for node in program.values():
+        by_ending[*tokens(program.text(node))[-1:],].append(node)
     for node, inner in [(one, inner) for one in model.values() for inner in _operands(one)]:
         (start, end), (first, last) = model.span(node), model.span(inner)
         step = model.code[start:first] + _HOLE + model.code[last:end]
-        if len(tokens(step)) > _LONGEST_PIECE // 2:
+        if len(tokens(step)) > _LONGEST_PIECE // 2 or own >= set(tokens(step)) - {_HOLE, *model.own_names(node)}:
             continue
-        alike = [one for one in program.values() if tokens(program.text(one))[-1:] == tokens(model.text(inner))[-1:]]
+        alike = by_ending[*tokens(model.text(inner))[-1:],]
         for target in unique([*alike, *(one for one in outcomes if not isinstance(one, ast.Compare | ast.BoolOp))]):
             for text in alignment.in_own_names(step, target)[:2]:
-                if not own >= set(tokens(text)) - {_HOLE}:
-                    new, hunch = text.replace(_HOLE, program.operand(target)), -1 if target in alike else -2.3
-                    yield program.change(target, new, "missing step", "One more step is needed after {}.", hunch)
+                new, hunch = text.replace(_HOLE, program.operand(target)), -1 if target in alike else -2.3
+                yield program.change(target, new, "missing step", "One more step is needed after {}.", hunch)
 
 
 def _operands(node: ast.expr) -> list[ast.expr]:
     if isinstance(node, ast.Call):
-        return node.args[:1] + ([node.func.value] if isinstance(node.func, ast.Attribute) else [])
+        return node.args * (len(node.args) == 1) + ([node.func.value] if isinstance(node.func, ast.Attribute) else [])
     if isinstance(node, ast.BinOp | ast.Compare):
         return [node.left]
     return [node.value] if isinstance(node, ast.Subscript | ast.Attribute) else []

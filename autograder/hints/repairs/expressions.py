@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations, permutations
 from typing import Any
 
+from autograder import pycode
 from autograder.hints.repairs.names import USUAL_METHODS, candidates_at, is_index
 from autograder.hints.repairs.program import Change, Program, called, unique
 from autograder.hints.repairs.task import Task
@@ -252,7 +253,8 @@ def indexes(program: Program, task: Task) -> Iterator[Change]:
 def _sequences(program: Program) -> Iterator[Change]:
     for loop in program.nodes(ast.For, ast.comprehension):
         node, text = loop.iter, program.text(loop.iter)
-        yield program.change(node, f"list({text})", "missing step", "You change {} while you loop over it.")
+        if isinstance(loop, ast.For) and text in pycode.changed_by(loop):
+            yield program.change(node, f"list({text})", "missing step", "You change {} while you loop over it.", 3)
         yield program.change(node, f"list({text})[::-1]", "direction", "You go through {} from the wrong end.")
         yield program.change(
             node, f"range(len({text}))", "index", "You loop over the items of {}, and use them as positions."
@@ -269,7 +271,7 @@ def _sequences(program: Program) -> Iterator[Change]:
     for call in (call for call in program.nodes(ast.Call) if called(call) == "zip"):
         for node, part in ((node, part) for node in call.args for part in ("[1:]", "[:-1]")):
             yield program.change(
-                node, program.operand(node) + part, "index", "You pair {} with items that are one place off.", 0.7
+                node, program.operand(node) + part, "index", "You pair {} with items that are one place off.", 1.5
             )
 
 
@@ -283,10 +285,14 @@ def missing_steps(program: Program, task: Task) -> Iterator[Change]:
             yield program.change(node, f"not {text}", "operator", "You have {} where its opposite is needed.", -0.5)
         elif isinstance(node, ast.Name) and isinstance(parent, ast.Subscript | ast.BinOp) and task.libraries:
             yield program.change(node, f"~{text}", "operator", "You have {} where its opposite is needed.", -0.7)
+        is_number = (
+            any(program.kind_at(node, name) == "number" for name in pycode.bound_by(parent)) if is_result else False
+        )
         if is_result and not isinstance(node, ast.Constant):
+            yield program.change(node, f"1 - {text}", "missing step", "You have {}, and one minus it is needed.", -1.5)
+        if is_result and not (is_number or isinstance(node, ast.Constant)):
             yield program.change(node, f"{text}[::-1]", "direction", "You have {} in reverse order.", -0.7)
             yield program.change(node, f"list({text})", "missing step", "You need {} as a new list.", -0.7)
-            yield program.change(node, f"1 - {text}", "missing step", "You have {}, and one minus it is needed.", -1.5)
         if is_result and program.function_of(node):
             own = candidates_at(node, program, task)
             for new in [*own, "0", "True", "False", "[]", *(f"len({name})" for name in own[:3])]:

@@ -49,7 +49,6 @@ def variables(program: Program, task: Task) -> Iterator[Change]:
     for node in reads:
         scope, others = program.function_of(node), candidates_at(node, program, task, program.kind_at(node, node.id))
         is_stray = node.id not in program.set_before(node) + task.needed
-        others = others or candidates_at(node, program, task) * is_stray
         alike = [one for one in reads if one.id == node.id and program.function_of(one) is scope]
         for name in (name for name in others if name != node.id):
             is_idle = (scope, name) not in used and name not in task.asked_for
@@ -118,7 +117,7 @@ def idle_variables(program: Program, task: Task) -> Iterator[Change]:
         for node in program.values():
             is_whole = isinstance(program.parent[node], ast.Assign | ast.Expr) or program.function_of(node)
             if isinstance(node, ast.Call | ast.Subscript) and not is_whole:
-                yield program.change(node, name, "expression", f"You use {{}}, where `{name}` is needed.", 0.3)
+                yield program.change(node, name, "expression", f"You use {{}}, where `{name}` is needed.", 1)
 
 
 def definitions(program: Program, task: Task) -> Iterator[Change]:

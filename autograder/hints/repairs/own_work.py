@@ -33,7 +33,8 @@ def standing_of(before: str, after: str, changes: Sequence[Change], name: str, t
     is_borrowed = any(change.is_borrowed for change in changes)
     old, new = _work(before, name, task), _work(after, name, task)
     added = Counter(tokens(after)) - Counter(tokens(before))
-    kept, written, dropped = (new - added).total(), (new & added).total(), (old - new).total()
+    kept, written, dropped = (new - added).total(), len(new & added), (old - new).total()
+    written -= sum(change.kind == "option" for change in changes) * (written > 1)  # a name and its value are one thing
     smallest = min(_work(model.code, name, task).total() for model in task.models) if task.models else 0
     if written > MOST_WRITTEN * len(changes) or not kept:
         return "replaces"

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -85,6 +85,8 @@ class Program:
         self.statements = [one for one in self.tree.body if all(one in some for some in leading)]
         self._nodes: dict[type, list[Any]] = defaultdict(list)
         self._top: dict[ast.AST, ast.stmt] = {}
+        # Each kind of change asks these of the same nodes again.
+        self.span, self.values, self.set_before = cache(self._span), cache(self._values), cache(self._set_before)
         for statement in self.statements:
             for node in _walk(statement):
                 self._nodes[type(node)].append(node)
@@ -104,7 +106,7 @@ class Program:
         """The nodes of these classes."""
         return [node for kind in kinds for node in self._nodes[kind]]
 
-    def values(self) -> list[Any]:
+    def _values(self) -> list[Any]:
         """Every expression that is read, other than the name of a function that is called."""
         return [
             node
@@ -124,7 +126,7 @@ class Program:
         scope = [function] if function else [one for one in self.tree.body if not isinstance(one, ast.FunctionDef)]
         return unique(name for statement in scope for name in _set_in(statement))
 
-    def set_before(self, node: Any) -> list[str]:
+    def _set_before(self, node: Any) -> list[str]:
         """Those of `own_names` that can have a value when a node is reached."""
         last = node.lineno - 1
         for holder in self.holders(node):
@@ -145,7 +147,7 @@ class Program:
         """The kind of a variable's value, or nothing if that is not known."""
         return "" if self.function_of(node) and name in self.own_names(node) else self.kinds.get(name, "")
 
-    def span(self, node: Any) -> tuple[int, int]:
+    def _span(self, node: Any) -> tuple[int, int]:
         """Where a node's text starts and ends."""
         return self._offset(node.lineno, node.col_offset), self._offset(node.end_lineno, node.end_col_offset)
 

@@ -139,7 +139,7 @@ def missing(program: Program, task: Task) -> Iterator[Change]:
     for loop in program.nodes(*_LOOPS):
         for last in (one.body[-1] for one in ast.walk(loop) if isinstance(one, ast.If)):
             fault = f"Your loop goes on after {program.quoted(last)}, where it should stop."
-            yield Change((inserted(program, "break", last, after=True),), "missing step", fault)
+            yield Change((inserted(program, "break", last, after=True),), "missing step", fault, 0.7)
         scope = program.function_of(loop) or program.tree
         earlier = [one for one in ast.walk(scope) if isinstance(one, ast.Assign) and one.lineno < loop.lineno]
         unset = pycode.changed_by(loop).difference(
