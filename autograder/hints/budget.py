@@ -6,9 +6,10 @@ import re
 from autograder.hints.bench import statements_of
 from autograder.hints.versions import shared_start
 from autograder.model.key import Data
+from autograder.sandbox.worker.messages import Tried
 
 VERSIONS = 3000  # of a function. A version that has more to run counts as several:
-_OF_A_VALUE = 40
+_WITH_PANDAS, _OF_A_VALUE = 6, 30
 _WITH_SLOW_CALLS = {r"fit|plot|hist|scatter": 150, r"cross_val|(?s:^(for|while) .*fit)": 200, r"tune|Search|CV": 375}
 
 # A step is one turn of a loop, or one call, in the student's own code.
@@ -37,10 +38,11 @@ class Budget:
         slow = [
             cost for calls, cost in _WITH_SLOW_CALLS.items() for one in to_run if re.search(rf"({calls})\w*\(", one)
         ]
-        self.left -= max(slow, default=1 if is_function else _OF_A_VALUE)
+        self.left -= max(slow, default=_OF_A_VALUE if not is_function else _WITH_PANDAS if "pd." in code else 1)
 
-    def spend_steps(self, steps: int, *, is_function: bool) -> None:
-        """Count the steps that some versions have taken."""
+    def spend_steps(self, tried: list[Tried], *, is_function: bool) -> None:
+        """Count the steps that some versions have taken. Filling the memory takes as long as many."""
+        steps = sum(_STEPS_FOR_ALL_VERSIONS // 5 if one.error == "MemoryError" else one.steps for one in tried)
         self._steps_left -= steps
         self.left -= 0 if is_function else steps // _STEPS_IN_A_COUNT
 

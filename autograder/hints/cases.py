@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from autograder import pycode
 from autograder.hints.repairs.own_work import as_compared
-from autograder.hints.repairs.task import Task
+from autograder.hints.repairs.task import Task, are_akin
 from autograder.model.assignment import Kept, Master, variable_of
 from autograder.model.placed import Placed, questions_of
 from autograder.scoring.examiner import Examined
@@ -72,8 +72,11 @@ def cases_in(examined: Examined, tasks: dict[str, Task], wrong: dict[str, set[st
             kept for name, kept in at_hand.items() if not kept.is_given and name in read - tasks[test].libraries
         ]
         named = pycode.words(own) | read  # a formula names its variables in a string
+        akin = {name for name in tasks[test].variables if any(are_akin(name, one) for one in read)}
         values = [
-            kept for name, kept in at_hand.items() if name in tasks[test].libraries or (kept.is_given and name in named)
+            kept
+            for name, kept in at_hand.items()
+            if name in tasks[test].libraries or (kept.is_given and name in named | akin)
         ]
         yield Case(
             test, code, before, values + from_answers, not all(_is_earned(kept, master, wrong) for kept in from_answers)

@@ -139,14 +139,14 @@ class Search:
     def _calls(self, function: str, codes: list[str], inputs: list[int], made_from: str = "") -> list[Tried]:
         steps = self._budget.steps_for(self._bench.graded_inputs(function))
         results = self._bench.call(function, codes, inputs, steps, made_from)
-        self._budget.spend_steps(sum(tried.steps for tried in results), is_function=True)
+        self._budget.spend_steps(results, is_function=True)
         return results
 
     def _test(self, name: str, parent: Version, version: Version) -> Version:
         """Run the whole test on a version, note the names that it repairs, and return it with its progress."""
         is_new = not self._bench.has_tested(version.code)
         tested = self._bench.test(version.code, self._steps_for_a_test, parent.code)
-        self._budget.spend_steps(tested.tried.steps * is_new, is_function=bool(self._bench.graded_inputs(name)))
+        self._budget.spend_steps([tested.tried] * is_new, is_function=bool(self._bench.graded_inputs(name)))
         repaired = [one for one in self._wanted if one in tested.right and one not in self._found]
         if self._spoils_nothing(tested) and any(self._is_convincing(one, version, tested) for one in repaired):
             for one in repaired:

@@ -19,9 +19,15 @@ class WrongGroup:
     def title(self) -> str:
         """The name of the mistake, or else what its repair changes, or else the value."""
         names = [one.slip for one in self.findings if one.slip]
-        names = names or [f"repaired by a change of {one.repair_kinds}" for one in self.findings if one.repair_kinds]
+        names = names or [f"repaired ({one.repair_kinds})" for one in self.findings if one.repair_kinds]
         names = names or [f"{one.part}: {one.answer}" for one in self.findings if one.answer]
         return "; ".join(dict.fromkeys(names)) or "not explained"
+
+    @property
+    def description(self) -> str:
+        """What its first member is told, without the line on what a repair earns."""
+        lines = self.findings[0].text.split("\n")
+        return " ".join(lines[:-1] if self.findings[0].repair_kinds else lines)
 
 
 def groups_of(grades: list[Grade], question: str) -> list[WrongGroup]:

@@ -91,5 +91,5 @@ def test_late_work_gets_no_credit_by_repair_until_the_author_asks_for_it(tmp_pat
     late = write_files(tmp_path / "late", {"201.ipynb": edited(blank, my_id="my_id = 'zoe@uni.edu'", q1_answer=answer)})
     assert grade(course, late, "spread")["201"]["q1"] == "1"
     with (course / "marking/spread.py").open("a") as marking:
-        marking.write("from autograder.judge.rubric import Repairs\nREPAIRS = Repairs()\n")
-    assert grade(course, name="spread")["201"]["q1"] == "1.75"
+        marking.write("\nfrom autograder.judge.rubric import Repairs\nREPAIRS = Repairs()\n")
+    assert grade(course, name="spread")["201"]["q1"] == "3.25"

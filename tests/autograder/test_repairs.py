@@ -121,9 +121,9 @@ def test_a_value_earns_the_share_of_its_repair(graded, student):
 
 def test_the_page_shows_the_repair_unless_it_is_from_the_solution(graded):
     assert "<ins>+     return total / count</ins>" in graded.page("indentation")
-    assert "keeps 75% of the points" in graded.page("indentation")
+    assert "get 75% of the points" in graded.page("indentation")
     assert "You leave out <code>ddof=</code>" in graded.page("substance")
-    assert "does not end" not in graded.page("right") and "your answer is right" not in graded.page("hard-coded")
+    assert "does not end" not in graded.page("right") and "your answer passes" not in graded.page("hard-coded")
 
 
 @pytest.mark.parametrize(

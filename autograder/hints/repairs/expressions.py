@@ -26,13 +26,16 @@ _SCORERS = [f"scoring={name!r}" for name in ("roc_auc", "neg_mean_squared_error"
 _FORGOTTEN = {
     "cross_val_score": _SCORERS, "cross_validate": _SCORERS, "std": ["ddof=1"], "var": ["ddof=1"],
     "ttest_ind": ["equal_var=False"], "sort": ["reverse=True"], "sorted": ["reverse=True"],
-    "sort_values": ["ascending=False"], "value_counts": ["normalize=True"],
+    "sort_values": ["ascending=False"], "value_counts": ["normalize=True"], "drop_duplicates": ["keep='last'"],
 }  # fmt: skip
-# A usual call, what it is often mistaken for, and why that matters. `{0}` is its owner, and `{1}` its arguments.
+# A usual call, what it is often mistaken for, and why that matters.
+# `{0}` is its owner, `{1}` all its arguments, and `{2}` the first.
 _IDIOMS = {
     "set": ("dict.fromkeys({1})", "{} does not keep the order of the items."),
     "predict": ("{0}.predict_proba({1})[:, 1]", "{} gives classes, and probabilities are needed."),
     "contains": ("{0}.fullmatch({1})", "{} also matches longer texts that have this in them."),
+    "Logit": ("{0}.Logit({2}, {0}.add_constant({3}))", "{} fits no intercept unless you add a constant."),
+    "OLS": ("{0}.OLS({2}, {0}.add_constant({3}))", "{} fits no intercept unless you add a constant."),
     "pop": ("{0}.pop(0)", "{} takes the last item, and the first is needed."),
 }
 
@@ -182,7 +185,7 @@ def options(program: Program, task: Task) -> Iterator[Change]:
             f"ax={name}" for name in sorted(task.asked_for) if name.endswith("ax") and "plot" in program.text(call.func)
         ]
         for text in [*_FORGOTTEN.get(called(call), []), *axes, *(suggested if call.keywords or call.args[1:] else [])]:
-            yield with_option(program, call, text, 1.5)
+            yield with_option(program, call, text, 0.7 if text in suggested else 1.5)
 
 
 def with_option(program: Program, call: ast.Call, option: str, hunch: float) -> Change:
@@ -209,7 +212,9 @@ def extra_steps(program: Program, task: Task) -> Iterator[Change]:
                 yield program.change(
                     node, program.text(inner), "extra step", f"You apply `{called(node)}`, which does not belong."
                 )
-    for node in (node for node in program.values() if isinstance(node, ast.Subscript)):
+    for node in (
+        node for node in program.values() if isinstance(node, ast.Subscript) and node.value in program.values()
+    ):
         yield program.change(node, program.text(node.value), "index", "You take only a part in {}.")
         yield program.change(
             node, program.text(node.slice), "index", "You take an item in {}, and its position is needed.", -1
@@ -221,7 +226,8 @@ def idioms(program: Program, task: Task) -> Iterator[Change]:
     for node in (node for node in program.nodes(ast.Call) if called(node) in _IDIOMS):
         new, fault = _IDIOMS[called(node)]
         owner = program.operand(getattr(node.func, "value", node.func))
-        yield program.change(node, new.format(owner, ", ".join(map(program.text, node.args))), "function", fault, 1.5)
+        arguments = list(map(program.text, node.args))
+        yield program.change(node, new.format(owner, ", ".join(arguments), *arguments, "", ""), "function", fault, 2.5)
 
 
 def indexes(program: Program, task: Task) -> Iterator[Change]:
@@ -247,6 +253,12 @@ def indexes(program: Program, task: Task) -> Iterator[Change]:
         yield program.change(
             node, f"range({start} + 1, {stop})", "index", "You count with {}, which starts one too soon."
         )
+    for node in (
+        node for node in program.nodes(ast.Slice) if isinstance(getattr(program.parent[node], "ctx", None), ast.Store)
+    ):
+        for loop in (one for one in program.holders(node) if isinstance(one, ast.For)):
+            fault = f"You set all of {program.quoted(program.parent[node])} on every turn of the loop."
+            yield program.change(node, program.text(loop.target), "index", fault, 2)
     yield from _sequences(program)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from autograder import pycode
 from autograder.hints.repairs.program import Change, Program, called, unique
-from autograder.hints.repairs.task import Task
+from autograder.hints.repairs.task import Task, are_akin
 from classeval.checks.faults import near_miss
 
 _ANOTHER = "You use {} where another variable is needed."
@@ -18,7 +18,8 @@ _FAMILIES = [
     "mean sum max min median count std var", "argmax argmin idxmax idxmin", "any all", "append extend add",
     "pop remove", "sort reverse", "loc iloc", "keys values items", "floor ceil",
 ]  # fmt: skip
-_MISTAKEN_FOR_VARIABLES = ("list", "tuple", "dict", "input")
+_OF_OTHER_LANGUAGES = {"T": "True", "F": "False", "NULL": "None", "null": "None"}
+_KINDS_OF_DATA = ("number", "text", "sequence", "table", "dict", "model")
 _FUNCTION_FAMILIES = ["sum len max min", "any all", "list tuple set sorted reversed", "int float round"]
 USUAL_METHODS = [name for kind in (list, dict, str, set) for name in vars(kind) if not name.startswith("_")]
 USUAL_METHODS += _FAMILIES[0].split()
@@ -32,14 +33,22 @@ def _reads(program: Program, task: Task) -> list[ast.Name]:
         node
         for node in program.values()
         if isinstance(node, ast.Name) and node.id not in imported
-        if node.id not in vars(builtins) or node.id in [*program.own_names(node), *_MISTAKEN_FOR_VARIABLES]
+        if node.id not in vars(builtins) or node.id in program.own_names(node) or _is_meant_as_a_variable(node, program)
     ]
+
+
+def _is_meant_as_a_variable(node: ast.Name, program: Program) -> bool:
+    """As `list` is in `for item in list`, and is not in `list.sort(items)`."""
+    return node.id in ("list", "tuple", "dict", "input") and not isinstance(
+        program.parent[node], ast.Attribute | ast.Compare
+    )
 
 
 def candidates_at(node: ast.AST, program: Program, task: Task, *kinds: str) -> list[str]:
     """The variables that could stand at a node. With `kinds`, none that is known to be of another."""
     names = unique(program.set_before(node) + ([] if program.function_of(node) else task.needed))
-    return [name for name in names if not any(kinds) or program.kind_at(node, name) in ("", *kinds)]
+    kinds = kinds if any(kinds) else _KINDS_OF_DATA
+    return [name for name in names if program.kind_at(node, name) in ("", *kinds)]
 
 
 def variables(program: Program, task: Task) -> Iterator[Change]:
@@ -49,14 +58,45 @@ def variables(program: Program, task: Task) -> Iterator[Change]:
     for node in reads:
         scope, others = program.function_of(node), candidates_at(node, program, task, program.kind_at(node, node.id))
         is_stray = node.id not in program.set_before(node) + task.needed
+        being_set = [
+            name for one in program.holders(node) if isinstance(one, ast.Assign) for name in pycode.bound_by(one)
+        ]
+        if is_stray and node.id in _OF_OTHER_LANGUAGES and not program.kinds.get(node.id):
+            yield program.change(node, _OF_OTHER_LANGUAGES[node.id], "name", "Python does not know {}.", 6)
         alike = [one for one in reads if one.id == node.id and program.function_of(one) is scope]
         for name in (name for name in others if name != node.id):
             is_idle = (scope, name) not in used and name not in task.asked_for
             hunch = 1.5 * is_stray + 1.5 * is_idle + bool(is_stray and near_miss(node.id, [name]))
+            hunch += 2 * any(
+                are_akin(target, name) and not are_akin(target, node.id) for target in being_set
+            )  # a copied line
             if node is alike[0] and len(alike) > 1 and node.id not in program.own_names(node):
                 fault = _ANOTHER.replace("{}", program.quoted(node))
                 yield Change(tuple(program.piece(one, name) for one in alike), "name", fault, hunch + 0.5)
             yield program.change(node, name, "name", _ANOTHER, hunch)
+        if is_stray and not scope:
+            yield from _in_place_of_a_stray(node, program, task)
+
+
+def _in_place_of_a_stray(node: ast.Name, program: Program, task: Task) -> Iterator[Change]:
+    """For a variable from elsewhere in the notebook: a given one that is akin, or a number that the prompt has."""
+    kind = program.kind_at(node, node.id)
+    for name in sorted(task.variables - {node.id, *task.needed}):
+        if kind and program.kinds.get(name) == kind and are_akin(name, node.id):
+            yield program.change(node, name, "name", _ANOTHER, 2)
+    for number in task.numbers_in_prompt if kind == "number" else []:
+        yield program.change(node, number, "value", f"You use {{}}, where the question asks for {number}.", 2)
+    for table in (name for name in program.set_before(node) if program.kinds.get(name) == "dict"):
+        strays = [
+            one
+            for one in _reads(program, task)
+            if one.id not in [*program.own_names(one), *task.needed] and program.kinds.get(one.id) == kind
+        ]
+        if node is strays[0]:
+            pieces = tuple(program.piece(one, f"{table}[{one.id!r}]") for one in strays)
+            yield Change(
+                pieces, "name", f"You use `{node.id}` from an earlier question, and not the one in `{table}`.", 3
+            )
 
 
 def spellings(program: Program, task: Task) -> Iterator[Change]:
@@ -70,7 +110,7 @@ def spellings(program: Program, task: Task) -> Iterator[Change]:
             pieces.append(program.piece(node, meant))
             strays.append(f"`{node.id}`")
     if pieces:
-        fault = f"You use {', '.join(unique(strays))}, where a name that is spelt a little differently is needed."
+        fault = f"You use {', '.join(unique(strays))}, where another name, much like it, is needed."
         yield Change(tuple(pieces), "name", fault, 4)
     bound = pycode.bound_names(program.code)
     for wanted in sorted(task.asked_for - bound):
@@ -112,7 +152,9 @@ def idle_variables(program: Program, task: Task) -> Iterator[Change]:
             pieces = tuple(program.piece(node, meant[node.id]) for node in inside if node.id in meant)
             yield Change(pieces, "name", f"You use `{'` and `'.join(strays)}`, and not the function's arguments.", 4)
     for name in (
-        name for name in task.needed if name not in pycode.words(program.code) and program.kinds.get(name) != "function"
+        name
+        for name in task.needed
+        if name not in pycode.words(program.code) and program.kinds.get(name) not in ("function", "text")
     ):
         for node in program.values():
             is_whole = isinstance(program.parent[node], ast.Assign | ast.Expr) or program.function_of(node)

@@ -16,6 +16,7 @@ from autograder import pycode
 SLIPS = frozenset({"name", "bracket", "index", "indentation", "order", "syntax"})
 _LONGEST_QUOTE = 60
 _NEEDS_NO_BRACKETS = re.compile(r"[\w.]+|'[^']*'|\[\]")
+_OF_A_LIBRARY = re.compile(r"(np|pd|plt|sns|sm|ce)(\.\w+_)?")  # as np and np.r_ are, which are no values
 _TOKEN = re.compile(r"\d*\.\d+|\w+|[-+*/%<>=!&|^~@]+|[\[(:]")
 
 Piece = tuple[int, int, str]  # the start and end of some text, and what to put there
@@ -113,6 +114,7 @@ class Program:
             for node in self._top
             if isinstance(node, ast.expr) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
             if getattr(self.parent[node], "func", None) is not node and not isinstance(node, ast.Slice | ast.Starred)
+            if not _OF_A_LIBRARY.fullmatch(self.text(node))
         ]
 
     def function_of(self, node: ast.AST) -> ast.FunctionDef | None:

@@ -54,7 +54,7 @@ def indentation(program: Program, task: Task) -> Iterator[Change]:
         for start, first in enumerate(block):
             for holder in _holders(program, first):
                 is_last = holder.end_lineno == block[-1].end_lineno
-                hunch = isinstance(holder, _LOOPS) and isinstance(block[-1], ast.Return)
+                hunch: float = isinstance(holder, _LOOPS) and isinstance(block[-1], ast.Return)
                 fault = f"You indent {program.quoted(first)} too far, so it is inside {program.quoted(holder)}."
                 if is_last or isinstance(holder, _LOOPS):
                     pieces = _moved(program, block[start:], block, holder, after=True)
@@ -63,8 +63,18 @@ def indentation(program: Program, task: Task) -> Iterator[Change]:
             while isinstance(inner, ast.For | ast.While | ast.If):
                 holder, inner = inner, (inner.orelse or inner.body)[-1]
                 fault = f"You indent {program.quoted(first)} too little, so it is outside {program.quoted(holder)}."
+                uses_a_turn = isinstance(first, ast.Expr | ast.AugAssign) and pycode.read_by(first) & pycode.bound_by(
+                    holder
+                )
+                hunch = (
+                    2
+                    if uses_a_turn and isinstance(holder, _LOOPS) and called(getattr(first, "value", None)) != "print"
+                    else 0.3
+                )
                 for end in [] if _is_elif(program, inner) else range(start + 1, min(start + 3, len(block)) + 1):
-                    yield Change(_moved(program, block[start:end], block, inner, after=True), "indentation", fault, 0.3)
+                    yield Change(
+                        _moved(program, block[start:end], block, inner, after=True), "indentation", fault, hunch
+                    )
 
 
 def places(program: Program, task: Task) -> Iterator[Change]:
@@ -84,22 +94,31 @@ def places(program: Program, task: Task) -> Iterator[Change]:
                 ):
                     fault = f"You run {quoted} again on every turn of the loop. It is needed once, before the loop."
                     yield Change(_moved(program, [statement], block, loop, after=False), "place", fault, 1.5)
-            if isinstance(statement, _LOOPS):
-                yield from _resets(program, block[:position], block, statement)
+            if isinstance(statement, _LOOPS) or statement in program.nodes(ast.FunctionDef):
+                yield from _resets(program, block[:position], statement, task)
 
 
-def _resets(program: Program, above: list[Any], block: list[Any], loop: Any) -> Iterator[Change]:
-    changed = pycode.changed_by(loop)
-    starts = [one for one in above if isinstance(one, ast.Assign) and pycode.bound_by(one) & changed]
-    inside = [
-        one for one in starts if not pycode.bound_by(one) & set().union(*map(pycode.read_by, block[len(above) + 1 :]))
-    ]
-    for some in [inside[first:] for first in range(len(inside) - 1)] + [[one] for one in starts]:
-        lines = "\n".join(map(program.text, some))
-        pieces = *(_removed(program, [one], block) for one in some), inserted(program, lines, loop.body[0], after=False)
-        quoted = " and ".join(map(program.quoted, some))
-        fault = f"You run {quoted} only once, so each turn of the loop keeps what the last one left."
-        yield Change(pieces, "place", fault, 1)
+def _resets(program: Program, above: list[Any], repeated: Any, task: Task) -> Iterator[Change]:
+    """What is set once above a loop or a function, and then grows in it, is set again at its start."""
+    changed = set().union(*map(pycode.changed_by, repeated.body)) - task.asked_for
+    starts = {}
+    for statement in (one for one in above if isinstance(one, ast.Assign)):
+        targets, values = (getattr(one, "elts", [one]) for one in (statement.targets[0], statement.value))
+        pairs = (
+            zip(targets, values, strict=True)
+            if len(targets) == len(values) > 1
+            else [(statement.targets[0], statement.value)]
+        )
+        starts |= {
+            program.text(target): program.text(value) for target, value in pairs if program.text(target) in changed
+        }
+    each = "call" if isinstance(repeated, ast.FunctionDef) else "turn of the loop"
+    for names in unique([tuple(starts), *((name,) for name in starts)]) if starts else []:
+        again = inserted(
+            program, "\n".join(f"{name} = {starts[name]}" for name in names), repeated.body[0], after=False
+        )
+        fault = f"You set `{'` and `'.join(names)}` only once, so each {each} keeps what the last one left."
+        yield Change((again,), "place", fault, 1.8)
 
 
 def spare(program: Program, task: Task) -> Iterator[Change]:
@@ -214,8 +233,11 @@ def _from_methods_that_give_none(program: Program) -> Iterator[Change]:
 
 def _totals(program: Program) -> Iterator[Change]:
     for node in (node for node in program.nodes(ast.Assign) if any(_holders(program, node))):
+        is_started = f"{program.text(node.targets[0])} = 0" in map(str.strip, program.lines[: node.lineno - 1])
         added = f"{program.text(node.targets[0])} += {program.text(node.value)}"
-        yield program.change(node, added, "operator", "You overwrite the total with {}, and do not add to it.", -0.5)
+        yield program.change(
+            node, added, "operator", "You overwrite the total with {}, and do not add to it.", 2 if is_started else -0.5
+        )
     for node in program.nodes(ast.AugAssign):
         target, value = program.text(node.target), program.text(node.value)
         for sign in ("=", "+=", "-="):

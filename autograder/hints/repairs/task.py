@@ -68,3 +68,8 @@ def features_of(line: str, aliases: dict[str, str]) -> set[str]:
     """A line's tokens, alone and in pairs. Two programs that share many of them work in a like way."""
     words = [aliases.get(word, word) for word in tokens(line) if word != "("]
     return {*words, *map(" ".join, zip(words, words[1:], strict=False))}  # noqa: RUF007
+
+
+def are_akin(one: str, other: str) -> bool:
+    """Whether two names have a word in common, as `lasso_train` and `lasso_test` do."""
+    return not set(one.split("_")).isdisjoint(other.split("_"))
