@@ -52,15 +52,16 @@ def reword(verdict: Judged) -> None:
 
 
 def guesses(verdict: Judged, code: str) -> list[int]:
-    """The positions of the named mistakes that rest on one number, which another mistake could give too.
+    """The positions of the named mistakes whose value another mistake could give too.
 
-    Many give a round number. And code that has the very text which a listed mistake spoils may not have made it.
+    Many give a round number or two. And code that has the very text which a listed mistake spoils may not have made it.
     """
     return [
         position
         for position, wrong in verdict.wrongs.items()
-        if verdict.findings[position].slip and type(wrong.given) in (int, float)
-        if not is_telling(wrong.given) or any(_has_unspoilt(slip, code) for slip in wrong.slips)
+        if verdict.findings[position].slip and not isinstance(wrong.given, str | bool)  # those say what a plot shows
+        if not is_telling(wrong.given)
+        or (isinstance(wrong.given, float) and any(_has_unspoilt(one, code) for one in wrong.slips))
     ]
 
 

@@ -36,7 +36,7 @@ class Repair:
 def difference(before: str, after: str) -> list[str]:
     """The lines that go, each after "- ", and those that come, each after "+ ", with a neighbour on each side."""
     lines = list(difflib.unified_diff(before.splitlines(), (standard(after) or "").splitlines(), n=1, lineterm=""))[3:]
-    lines = [line for line in lines if line[1:].strip() != "pass"]
+    lines = [line for line in lines if line.strip() != "pass"]  # a docstring has become one
     return ["  …" if line.startswith("@@") else f"{line[0]} {line[1:]}" for line in lines]
 
 
