@@ -20,6 +20,7 @@ lazy from autograder.commands import forget as forgetting
 lazy from autograder.commands import grade as grading
 lazy from autograder.commands import release as releasing
 lazy from autograder.commands.init import start_from
+lazy from autograder.commands.lessons import write_lessons
 lazy from autograder.commands.options import Options
 lazy from autograder.console import results as console
 lazy from autograder.console.adjustments import show_adjusted, show_history
@@ -86,6 +87,13 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")
     with progress_bar() as progress:
         course, run = run_demo(folder, progress)
     console.show_demo(course, run)
+
+
+@app.command()
+def lessons(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("lessons")) -> None:
+    """Write the lessons as web pages, and the class worksheet with its key."""
+    write_lessons(folder)
+    console.show_lessons(folder)
 
 
 @app.command()

@@ -86,9 +86,9 @@ def classeval_files() -> dict[str, Path]:
 
 
 def lessons() -> list[Path]:
-    """A wheel carries them inside this package, and a checkout beside it."""
+    """The lessons in order, and then their glossary. A wheel carries them inside this package, and a checkout beside it."""
     folder = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"
-    return sorted(folder.glob("[0-9]*.ipynb"))
+    return [*sorted(folder.glob("[0-9]*.ipynb")), folder / "glossary.ipynb"]
 
 
 @cache

@@ -192,7 +192,7 @@ class ConfusionMatrix(Viewable):
         return _ratio(tp * tn - fp * fn, spread, "MCC", "the truth or the prediction is all one class")
 
     def to_frame(self) -> pd.DataFrame:
-        """The counts as the lecture lays them out: rows are the prediction, columns the truth."""
+        """The counts as the lessons lay them out: rows are the prediction, columns the truth."""
         return pd.DataFrame(
             [[self.tn, self.fn], [self.fp, self.tp]],
             index=["predicted non-event", "predicted event"],

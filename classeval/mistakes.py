@@ -18,9 +18,9 @@ MESSAGES = {
     ),
     "true total": "You divided by a true total. Start from the cases that were predicted to be in one class.",
     "other class": "You gave the rate for the other class. Check which class is the event, and which rate is asked for.",
-    "complement": "You gave one minus the rate asked for. Check whether it counts the right calls or the wrong ones.",
+    "complement": "You gave one minus the rate asked for. Check whether it counts the correct predictions or the errors.",
     "grand total": "You divided by all the cases. Divide by the one class that this rate is about.",
-    "one correct cell": "You counted only one kind of correct call. Count both.",
+    "one correct cell": "You counted only one kind of correct prediction. Count both.",
     "mean of rates": "You averaged sensitivity and specificity, which weighs the classes equally. Weigh the cases equally.",
     "one half": "You gave one half, which a coin would score. Find what the best constant guess scores.",
     "smaller class": "You gave the share of the smaller class. Ask which constant guess is right more often.",
@@ -48,8 +48,8 @@ def as_percentage(proportion: float) -> Slip:
 def rate_slips(table: ConfusionMatrix, rate: str) -> list[Slip]:
     """The slips for one rate of `table`, named as its attribute. The table must have no empty row or column.
 
-    >>> lecture = ConfusionMatrix(tp=602, fp=324, fn=588, tn=3108)
-    >>> {slip.name: round(slip.value, 3) for slip in rate_slips(lecture, "sensitivity")}
+    >>> table = ConfusionMatrix(tp=602, fp=324, fn=588, tn=3108)
+    >>> {slip.name: round(slip.value, 3) for slip in rate_slips(table, "sensitivity")}
     {'predicted total': 0.65, 'other class': 0.906, 'complement': 0.494, 'grand total': 0.13, 'percent': 50.588}
     """
     right = getattr(table, rate)

@@ -17,6 +17,7 @@ from autograder.model.grade import Grade, Status, format_points
 from autograder.publish.results import Published
 from autograder.release.handout import contents
 from autograder.sandbox.limits import Limits
+lazy from autograder.commands.lessons import KEY, SITE, WORKSHEET
 
 _LONGEST_TABLE = 40
 _MOST_CHANGES = 10
@@ -27,6 +28,12 @@ def show_init(course: Course, name: str) -> None:
     """After init."""
     say(f"The assignment, with its solutions, is in {short(course.folder('source', name))}.")
     show_next(f"Check it and make the handout: {command(course, name, 'release')}")
+
+
+def show_lessons(folder: Path) -> None:
+    """After lessons."""
+    say(f"The lessons as web pages: {short(folder / SITE)}. Post that whole folder.")
+    say(f"To print for class: {short(folder / WORKSHEET)}. Its key is {short(folder / KEY)}.")
 
 
 def show_started_from(course: Course) -> None:

@@ -109,7 +109,7 @@ spam_share = round(n_spam / len(spam), 3)
 from sklearn.linear_model import LogisticRegression
 
 X = spam[["remove", "free", "charExclamation", "charDollar"]]
-classifier = LogisticRegression(C=np.inf).fit(X, is_spam)
+classifier = LogisticRegression(alpha=0).fit(X, is_spam)
 dollar_coefficient = classifier.coef_[0][3]
 probability = classifier.predict_proba(X)[:, 1]
 """,
@@ -157,14 +157,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 X, y = customer[customer_predictors], customer["type"] == "spam"
-in_sample_auc = round(roc_auc_score(y, LogisticRegression(C=np.inf).fit(X, y).predict_proba(X)[:, 1]), 3)
+in_sample_auc = round(roc_auc_score(y, LogisticRegression(alpha=0).fit(X, y).predict_proba(X)[:, 1]), 3)
 """,
     "q4b": """
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 
 X, y = customer[customer_predictors], customer["type"] == "spam"
-fold_aucs = cross_val_score(LogisticRegression(C=np.inf), X, y, cv=PredefinedSplit(customer["fold"]), scoring="roc_auc")
+fold_aucs = cross_val_score(LogisticRegression(alpha=0), X, y, cv=PredefinedSplit(customer["fold"]), scoring="roc_auc")
 """,
     "q4c": """
 import statistics

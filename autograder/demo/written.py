@@ -45,6 +45,13 @@ _SENTENCES = {
         ),
         (
             [
+                "Each of the five models was fitted on four folds, and scored on the one that was left out.",
+                "In every turn, one fold is held out for scoring and the rest are used for fitting.",
+            ],
+            ["The same model is scored on each fifth of the rows.", "Each model is fitted on one fold."],
+        ),
+        (
+            [
                 "The model was fitted to those same rows, so it has partly learnt their noise.",
                 "That is overfitting: with so many predictors and so few e-mails, scoring the training rows flatters it.",
             ],
@@ -62,8 +69,8 @@ _SENTENCES = {
         ),
         (
             [
-                "The standard error, $s / \\sqrt{{5}}$, says how far off that estimate could be.",
-                "I would add give or take twice the standard error, to show how uncertain it is.",
+                "The standard error, $s / \\sqrt{{5}}$, is a rough guide to the uncertainty, and tends to be too small.",
+                "I would add give or take twice the standard error, and warn that the real uncertainty is larger.",
             ],
             ["The standard error is the share of e-mails that it gets wrong."],
         ),
@@ -108,8 +115,15 @@ _SENTENCES = {
         ),
         (
             [
-                "The one-standard-error model is simpler, and its AUC is within noise of the best.",
-                "Fewer predictors do just as well, as far as cross-validation can tell.",
+                "It flags more real mail than the company has promised, so I would not ship it at this threshold.",
+                "Its false positive rate breaks the promise: the threshold has to go up before we ship.",
+            ],
+            ["With such an accuracy, I would ship it as it is."],
+        ),
+        (
+            [
+                "The one-standard-error model is simpler, at the price of a slightly lower AUC.",
+                "We give up a little AUC, and have fewer predictors to explain.",
             ],
             ["The one-standard-error model has the smallest error.", "Simple models are always more accurate."],
         ),

@@ -30,7 +30,7 @@ WITH_SCIKIT_LEARN = Method(
     "ce.fit_logistic(",
     "fit_penalised(",
     "scikit-learn's default solver",
-    using=LIKE_SCIKIT_LEARN.replace("max_iter=1000", "C=np.inf"),
+    using=LIKE_SCIKIT_LEARN.replace("max_iter=1000", "alpha=0"),
 )
 
 
@@ -275,7 +275,7 @@ QUESTIONS["q4c"] = Question(
     ],
     reread="Lesson 5, “k-fold by hand”",
 )
-QUESTIONS["q4d"] = Question(reread="Lesson 5, “In-sample against new data”")
+QUESTIONS["q4d"] = Question(reread="Lesson 5, “How good is the estimate?”")
 
 # Exercise 5. `cases` are positions in the check cell's hidden inputs.
 
@@ -457,4 +457,4 @@ QUESTIONS["q6c"] = Question(
     ],
     reread=NIR,
 )
-QUESTIONS["q6d"] = Question(reread="Lesson 5, “LASSO”")
+QUESTIONS["q6d"] = Question(reread="Lesson 3, “Dataset shift”")

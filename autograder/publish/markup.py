@@ -91,6 +91,11 @@ def prose(source: str, pictures: Attachments | None = None, *, by_instructor: bo
     return html(page + rest)
 
 
+def own_prose(source: str) -> Markup:
+    """The Markdown of our own lessons, which alone is trusted with links between pages."""
+    return Markup(_for_instructors.render(source, {}))
+
+
 def phrase(source: str, values: dict[str, str] | None = None) -> Markup:
     """One line, such as a rubric item, with no paragraph round it. `values` are one variant's."""
     return html(_for_students.renderInline(with_values(source, values or {}), {}))

@@ -3,7 +3,7 @@
 from classeval.errors import ClassevalError
 from classeval.exercises import lesson1, lesson2, lesson3, lesson4, lesson5
 from classeval.exercises.captions import CAPTIONS
-from classeval.exercises.cases import MYSTERY_POINTS, mystery_predictors, ten_days
+from classeval.exercises.cases import MYSTERY_POINTS, complete_days, mystery_predictors, ten_days
 from classeval.exercises.feedback import Exercise, Feedback
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "MYSTERY_POINTS",
     "Exercise",
     "Feedback",
+    "complete_days",
     "exercise",
     "mystery_predictors",
     "ten_days",

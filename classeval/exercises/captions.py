@@ -9,9 +9,9 @@ CAPTIONS = {
         "The ten days' ROC curve: up twice, right twice, up, one diagonal step for the tie at 0.3, then right "
         "three times to (1, 1)."
     ),
-    "humidity": (
-        "Held-out days. Left: the Sunshine curve is never below Humidity9am's. Right: Humidity3pm is higher at the "
-        "far left, and Sunshine from there on."
+    "rivals": (
+        "The test set. Left: the sunshine model's curve is never below the morning model's. Right: the afternoon "
+        "model is higher at the far left, and sunshine from there on."
     ),
     "raw hours": (
         "The probability's curve bows above the diagonal. The curve for raw hours is the same shape, turned about "
@@ -20,10 +20,6 @@ CAPTIONS = {
     "three predictors": (
         "The classes overlap a little on x1, almost wholly on x2, and not at all on x3. Curve A follows the left "
         "and top edges, B bends near the corner, and C follows the diagonal."
-    ),
-    "overfitting": (
-        "One model, two ROC curves. The big model comes close to the ideal corner on the days it was fitted on, "
-        "and falls well short on future days."
     ),
     "path": (
         "The coefficient path. At the left nearly every predictor is in the model. Moving right, the coefficients "

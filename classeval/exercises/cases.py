@@ -32,6 +32,22 @@ def sunshine_days() -> pd.DataFrame:
     return fit_logistic("RainTomorrow ~ Sunshine", sydney, event="Yes").augment(sydney)
 
 
+def outcomes_and_probabilities() -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """Whether it rained, and the probability that it would, for the days on which a student's function is tried."""
+    ten, sydney = ten_days(), sunshine_days()
+    return {
+        "the ten days": ((ten["rain"] == "Yes").to_numpy(), ten["probability"].to_numpy()),
+        "Sydney's days": ((sydney["RainTomorrow"] == "Yes").to_numpy(), sydney["probability"].to_numpy()),
+    }
+
+
+def complete_days() -> pd.DataFrame:
+    """Sydney's days that have all ten of the measurements that lesson 5 uses, with only those and the outcome."""
+    measurements = ["Sunshine", "Rainfall", "MinTemp", "MaxTemp", "Humidity9am", "Humidity3pm"]
+    measurements += ["Pressure9am", "Pressure3pm", "WindSpeed9am", "WindSpeed3pm"]
+    return load_data("sydney")[["RainTomorrow", *measurements]].dropna().reset_index(drop=True)
+
+
 def mystery_predictors() -> tuple[pd.DataFrame, dict[str, RocCurve]]:
     """Three simulated predictors of `rain`, and their ROC curves in another order."""
     random = np.random.default_rng(8)

@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from classeval.errors import ClassevalError
-from classeval.exercises.questions import Choice, Number, Reply
+from classeval.exercises.coding import NOT_ATTEMPTED, Code
+from classeval.exercises.questions import Number, Question, Reply
 
 _MARKS = {"right": "✓", "not yet": "✗", "unreadable": "?", "not attempted": "○"}
 _KEEP_IT = "With this in a variable called problem, answer with"
@@ -20,7 +21,7 @@ class Exercise:
     """Named questions with one hint. A lesson states its exercises in prose; a practice problem carries `prompt`."""
 
     title: str
-    questions: Mapping[str, Number | Choice]
+    questions: Mapping[str, Question]
     hint: str
     prompt: str = ""
     table: pd.DataFrame | None = None
@@ -34,12 +35,30 @@ class Exercise:
         verdicts = {}
         for name, question in self.questions.items():
             answer = answers.get(name)
-            if answer is None or answer is ...:
+            if isinstance(question, Code) and (answer is None or answer is ...):
+                verdicts[name] = NOT_ATTEMPTED
+            elif answer is None or answer is ...:
                 wanted = "a number" if isinstance(question, Number) else "a letter in quotes"
                 verdicts[name] = Reply("not attempted", f"Put {wanted} in place of the dots.")
             else:
                 verdicts[name] = question.judge(answer)
         return Feedback(self, verdicts)
+
+    def solution_html(self) -> str:
+        """The worked answer to each question."""
+        content = ""
+        solutions = {name: question.solution() for name, question in self.questions.items()}
+        # The questions of a matching exercise share their options, and each is explained only once.
+        said = {f"Not {answer}" for answer, *_ in solutions.values()}
+        for name, (answer, *others) in solutions.items():
+            listing = "".join(f"<li>{escape(other)}</li>" for other in others if other not in said)
+            said.update(others)
+            is_code = isinstance(self.questions[name], Code)
+            content += (
+                f"<pre>{escape(answer)}</pre>" if is_code else f"<div><code>{name}</code>: {escape(answer)}</div>"
+            )
+            content += f'<ul style="margin:0 0 0.4em">{listing}</ul>' if listing else ""
+        return content
 
     def _call(self) -> str:
         return f".check({', '.join(f'{name}=...' for name in self.questions)})"
@@ -71,6 +90,8 @@ class Feedback:
         return any(verdict.status != "not attempted" for verdict in self.verdicts.values())
 
     def _headline(self) -> str:
+        if NOT_ATTEMPTED in self.verdicts.values():
+            return f"not attempted. {NOT_ATTEMPTED.message}"
         if not self._attempted:
             return "not attempted. Put your answers in place of the dots, and run the cell again."
         return f"{sum(verdict.status == 'right' for verdict in self.verdicts.values())} of {len(self.verdicts)} right."
@@ -87,21 +108,9 @@ class Feedback:
         content = f"<div><b>{escape(self.exercise.title)}:</b> {self._headline()}</div>"
         for mark, name, text in self._lines():
             content += f"<div><b>{mark}</b> <code>{name}</code>: {escape(text)}</div>"
-        content += _folded("Hint", escape(self.exercise.hint)) + _folded("Solution", self._solution())
+        content += _folded("Hint", escape(self.exercise.hint)) + _folded("Solution", self.exercise.solution_html())
         colour = "#009e73" if self.right else "#d55e00" if self._attempted else "#999"
         return _CARD.format(colour=colour, content=content)
-
-    def _solution(self) -> str:
-        content = ""
-        solutions = {name: question.solution() for name, question in self.exercise.questions.items()}
-        # The questions of a matching exercise share their options, and each is explained only once.
-        said = {f"Not {answer}" for answer, *_ in solutions.values()}
-        for name, (answer, *others) in solutions.items():
-            listing = "".join(f"<li>{escape(other)}</li>" for other in others if other not in said)
-            said.update(others)
-            content += f"<div><code>{name}</code>: {escape(answer)}</div>"
-            content += f'<ul style="margin:0 0 0.4em">{listing}</ul>' if listing else ""
-        return content
 
 
 def _folded(summary: str, content: str) -> str:

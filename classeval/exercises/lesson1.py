@@ -5,7 +5,8 @@ import math
 from classeval.checks.compare import Slip
 from classeval.confusion import ConfusionMatrix
 from classeval.exercises.builders import rate_question
-from classeval.exercises.cases import ten_days
+from classeval.exercises.cases import outcomes_and_probabilities, ten_days
+from classeval.exercises.coding import Code, Mistake
 from classeval.exercises.questions import Choice, Key, Number
 from classeval.mistakes import slip
 
@@ -38,12 +39,12 @@ def _apply_a_rule() -> Key:
 
 def _match_the_metrics() -> Key:
     meanings = {
-        "A": "This starts from the dry days and counts the right calls: TN / (TN + FP).",
+        "A": "This starts from the dry days and counts the correct predictions: TN / (TN + FP).",
         "B": "This starts from the days with a rain forecast, not from a true class: TP / (TP + FP), called precision.",
-        "C": "This starts from the rainy days and counts the wrong calls: FN / (TP + FN).",
-        "D": "This starts from all days and counts both kinds of right call: (TP + TN) / all days.",
-        "E": "This starts from the rainy days and counts the right calls: TP / (TP + FN).",
-        "F": "This starts from the dry days and counts the wrong calls: FP / (TN + FP).",
+        "C": "This starts from the rainy days and counts the errors: FN / (TP + FN).",
+        "D": "This starts from all days and counts both kinds of correct prediction: (TP + TN) / all days.",
+        "E": "This starts from the rainy days and counts the correct predictions: TP / (TP + FN).",
+        "F": "This starts from the dry days and counts the errors: FP / (TN + FP).",
     }
     matches = {
         "accuracy": "D",
@@ -54,7 +55,7 @@ def _match_the_metrics() -> Key:
     }
     return Key(
         questions={metric: Choice(letter, meanings) for metric, letter in matches.items()},
-        hint="The words after “Of” give the denominator. Then ask whether the sentence counts right calls or wrong ones.",
+        hint="The words after “Of” give the denominator. Then ask whether the sentence counts correct predictions or wrong ones.",
     )
 
 
@@ -99,7 +100,7 @@ def _beat_the_baseline() -> Key:
     verdict = {
         "A": "A coin is too easy an opponent. When one class is larger, always guessing it does better than one half.",
         "B": f"Its accuracy is {table.accuracy:.2f}, below the no-information rate. Here the larger class is the event.",
-        "C": "Forecasting rain every day would catch every rainy day. Sensitivity alone is easy to win.",
+        "C": "Forecasting rain every day would catch every rainy day. Sensitivity alone is easy to make high.",
     }
     return Key(
         questions={
@@ -110,10 +111,39 @@ def _beat_the_baseline() -> Key:
     )
 
 
+def _write_predictive_values() -> Key:
+    worked = """\
+def predictive_values(rained, flagged):
+    ppv = rained[flagged].mean()
+    npv = (~rained[~flagged]).mean()
+    return {"ppv": ppv, "npv": npv}"""
+    mistakes = [
+        Mistake(
+            "    ppv =",
+            "    rained, flagged = flagged, rained\n    ppv =",
+            "You gave the sensitivity and the specificity. Start from the forecast, and not from what happened.",
+        ),
+        Mistake(
+            "(~rained[~flagged])", "rained[~flagged]", "Your npv counts the rainy days. Count those that stayed dry."
+        ),
+        Mistake('"ppv": ppv, "npv": npv', '"ppv": npv, "npv": ppv', "You swapped the two keys."),
+    ]
+    inputs = {
+        f"{place} at c = {threshold}": (rained, probability >= threshold)
+        for place, (rained, probability) in outcomes_and_probabilities().items()
+        for threshold in (0.5, 0.3)
+    }
+    return Key(
+        questions={"predictive_values": Code("predictive_values", worked, mistakes, inputs=inputs)},
+        hint="rained[flagged] keeps only the flagged days. The mean of True and False values is the share that are True.",
+    )
+
+
 EXERCISES = {
     "1.1": _apply_a_rule,
     "1.2": _match_the_metrics,
     "1.3": _read_a_turned_table,
     "1.4": _rule_in_hours,
     "1.5": _beat_the_baseline,
+    "1.6": _write_predictive_values,
 }

@@ -1,9 +1,14 @@
 """Answers to lesson 2: probability plots and the threshold."""
 
+import matplotlib.pyplot as plt
+import numpy as np
+
 from classeval.checks.compare import Slip
 from classeval.confusion import confusion_matrix
 from classeval.exercises.cases import sunshine_days
+from classeval.exercises.coding import Code, Mistake
 from classeval.exercises.questions import Choice, Key, Number
+from classeval.forms import named
 from classeval.mistakes import as_percentage, slip
 
 
@@ -23,7 +28,7 @@ def _read_the_boxes() -> Key:
             "sensitivity": share(0.75, "the share of rainy days to the right of their lower quartile"),
             "specificity": share(0.25, "the share of dry days to the left of their lower quartile"),
         },
-        hint="A quarter of a class lies to the left of its box. For each class, which side of the cut holds the right calls?",
+        hint="A quarter of a class lies to the left of its box. For each class, which side holds the correct predictions?",
     )
 
 
@@ -102,7 +107,34 @@ def _price_the_mistakes() -> Key:
             "total_cost": Number(cost_fp * fp + cost_fn * fn, f"{cost_fp} × {fp} + {cost_fn} × {fn}", total_slips),
             "threshold": Number(cost_fp / (cost_fp + cost_fn), f"{cost_fp} / ({cost_fp} + {cost_fn})", threshold_slips),
         },
-        hint="A needless awning is a false positive. The dearer a miss is, the lower the threshold should be.",
+        hint="A needless awning is a false positive. The more a miss costs, the lower the threshold should be.",
+    )
+
+
+def _draw_the_umbrella_days() -> Key:
+    worked = """\
+shares = [(score >= c).mean() for c in thresholds]
+fig, share_ax = plt.subplots(figsize=(5, 3))
+share_ax.plot(thresholds, shares)
+share_ax.set(xlabel="Threshold", ylabel="Share of days with an umbrella")"""
+    mistakes = [
+        Mistake(">=", "<", "You drew the days with no umbrella. Count the scores that are at least the threshold."),
+        Mistake(".mean()", ".sum()", "You drew the number of days. Divide by the number of all days."),
+        Mistake("(score >=", "(score[truth == 'Yes'] >=", "You drew the sensitivity. Use all the days, rainy and dry."),
+    ]
+
+    def given() -> dict[str, object]:
+        days = sunshine_days()
+        return {
+            "plt": plt,
+            "truth": days["RainTomorrow"],
+            "score": days["probability"],
+            "thresholds": np.arange(11) / 10,
+        }
+
+    return Key(
+        questions={"share_ax": Code("share_ax", worked, mistakes, named("labelled line"), given)},
+        hint="Make a list with one share for each threshold. Then use share_ax.plot, and share_ax.set(xlabel=..., ylabel=...).",
     )
 
 
@@ -112,4 +144,5 @@ EXERCISES = {
     "2.3": _find_a_threshold,
     "2.4": _lower_the_threshold,
     "2.5": _price_the_mistakes,
+    "2.6": _draw_the_umbrella_days,
 }

@@ -3,8 +3,10 @@
 from classeval.checks.compare import Slip
 from classeval.confusion import confusion_matrix
 from classeval.exercises.builders import point_questions
-from classeval.exercises.cases import MYSTERY_POINTS, THIRTEEN_DAYS, sunshine_days
+from classeval.exercises.cases import MYSTERY_POINTS, THIRTEEN_DAYS, outcomes_and_probabilities, sunshine_days
+from classeval.exercises.coding import Code, Mistake
 from classeval.exercises.questions import Choice, Key, Number
+from classeval.mistakes import MESSAGES
 
 
 def _place_a_point() -> Key:
@@ -87,13 +89,13 @@ def _halve_the_probabilities() -> Key:
 def _pick_between_curves() -> Key:
     few_alarms = {
         "A": "Sunshine is higher over most of the plot, but the festival works at its far left. Look there.",
-        "B": "At the far left the afternoon humidity curve is the highest: more catches for the same few false alarms.",
-        "C": "Morning humidity is the lowest of the three curves at the far left.",
+        "B": "At the far left the afternoon curve is the highest: more catches for the same few false alarms.",
+        "C": "The morning curve is the lowest of the three curves at the far left.",
     }
     few_misses = {
         "A": "Sunshine reaches that height furthest to the left, so with the fewest false alarms.",
-        "B": "Afternoon humidity leads only at the far left. Follow a level line at 0.9: which curve does it meet first?",
-        "C": "The sunshine curve dominates morning humidity's, which is therefore never the better choice.",
+        "B": "The afternoon model leads only at the far left. Follow a level line at 0.9: which curve does it meet first?",
+        "C": "The sunshine curve dominates the morning model's, which is therefore never the better choice.",
     }
     return Key(
         questions={
@@ -104,10 +106,49 @@ def _pick_between_curves() -> Key:
     )
 
 
+def _write_youdens_threshold() -> Key:
+    worked = """\
+def youden_threshold(rained, probability, options):
+    totals = []
+    for c in options:
+        sensitivity = (probability[rained] >= c).mean()
+        specificity = (probability[~rained] < c).mean()
+        totals.append(sensitivity + specificity)
+    return options[totals.index(max(totals))]"""
+    mistakes = [
+        Mistake(
+            "options[totals.index(max(totals))]", "max(totals)", "You return the largest sum. Return its threshold."
+        ),
+        Mistake(
+            "options[totals.index(max(totals))]",
+            "totals.index(max(totals))",
+            "You return a position. Return the threshold there.",
+        ),
+        Mistake("] < c", "] >= c", "You add the false positive rate. The specificity counts the dry days below c."),
+        Mistake("[rained] >= c", "[rained] > c", MESSAGES["strict threshold"]),
+        Mistake(
+            "sensitivity + specificity",
+            "((probability >= c) == rained).mean()",
+            "You chose by accuracy. Weigh the two classes equally.",
+        ),
+    ]
+    options = [0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6]
+    cases = outcomes_and_probabilities()
+    inputs = {
+        "the ten days": (*cases["the ten days"], [0.15, 0.3, 0.7]),
+        "Sydney's days": (*cases["Sydney's days"], options),
+    }
+    return Key(
+        questions={"youden_threshold": Code("youden_threshold", worked, mistakes, inputs=inputs)},
+        hint="Loop over the options. For each, work out the two rates, and remember the best sum so far with its threshold.",
+    )
+
+
 EXERCISES = {
     "3.1": _place_a_point,
     "3.2": _find_the_corners,
     "3.3": _two_marked_points,
     "3.4": _halve_the_probabilities,
     "3.5": _pick_between_curves,
+    "3.6": _write_youdens_threshold,
 }

@@ -2,7 +2,8 @@
 
 from classeval.checks.compare import Slip
 from classeval.exercises.builders import auc_question
-from classeval.exercises.cases import MYSTERY_CURVES, THIRTEEN_DAYS, mystery_predictors
+from classeval.exercises.cases import MYSTERY_CURVES, THIRTEEN_DAYS, mystery_predictors, outcomes_and_probabilities
+from classeval.exercises.coding import Code, Mistake
 from classeval.exercises.questions import Choice, Key, Number
 from classeval.mistakes import as_percentage, slip
 
@@ -10,7 +11,7 @@ from classeval.mistakes import as_percentage, slip
 def _count_the_pairs() -> Key:
     return Key(
         questions={"auc": auc_question(*THIRTEEN_DAYS)},
-        hint="Take the rainy days one at a time. Count the dry days that each beats, and add a half for each that it ties.",
+        hint="Take the rainy days one at a time. Count the dry days below each, and add a half for each that it ties.",
     )
 
 
@@ -100,10 +101,32 @@ def _what_auc_cannot_say() -> Key:
     )
 
 
+def _write_the_brier_score() -> Key:
+    worked = """\
+def brier_score(rained, probability):
+    errors = probability - rained  # True counts as 1, and False as 0
+    return (errors**2).mean()"""
+    mistakes = [
+        Mistake("(errors**2).mean()", "(errors**2).sum()", "You gave the sum. Divide by the number of days."),
+        Mistake("(errors**2).mean()", "errors.mean() ** 2", "You squared the mean. Square each day's error first."),
+        Mistake("(errors**2).mean()", "abs(errors).mean()", "You took the absolute errors. Square them."),
+        Mistake("(errors**2).mean()", "(errors**2).mean() ** 0.5", "You took a square root. The Brier score has none."),
+        Mistake("- rained", "- ~rained", "You gave the dry days the outcome 1. Give it to the rainy days."),
+    ]
+    inputs = outcomes_and_probabilities()
+    rained, probability = inputs["Sydney's days"]
+    inputs["Sydney's probabilities divided by three"] = rained, probability / 3
+    return Key(
+        questions={"brier_score": Code("brier_score", worked, mistakes, inputs=inputs)},
+        hint="NumPy counts True as 1 and False as 0, so you can subtract one array from the other.",
+    )
+
+
 EXERCISES = {
     "4.1": _count_the_pairs,
     "4.2": _auc_from_u,
     "4.3": _match_the_curves,
     "4.4": _below_one_half,
     "4.5": _what_auc_cannot_say,
+    "4.6": _write_the_brier_score,
 }

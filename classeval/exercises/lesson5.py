@@ -3,13 +3,16 @@
 import numpy as np
 
 from classeval.checks.compare import Slip
+from classeval.exercises.cases import complete_days
+from classeval.exercises.coding import Code, Mistake
 from classeval.exercises.questions import Choice, Key, Number
+from classeval.forms import named
 from classeval.mistakes import as_percentage, slip
 
 
 def _which_figure_to_trust() -> Key:
     options = {
-        "A": "The larger model has more coefficients to bend to these very days, so it nearly always wins in-sample.",
+        "A": "The larger model has more coefficients to fit to these very days, so it is nearly always ahead in-sample.",
         "B": "Extra predictors can also carry real signal. In-sample figures cannot show that they hurt, either.",
         "C": "Both figures come from the days used for fitting. Only days that neither model has seen can decide.",
     }
@@ -24,7 +27,11 @@ def _average_the_folds() -> Key:
     in_training, in_sample = np.array([0.70, 0.75, 0.80]), 0.725
     mean = float((caught / rainy).mean())
     slips = [
-        Slip("pooled", caught.sum() / rainy.sum(), "You pooled the folds. Score each fold on its own, then average."),
+        Slip(
+            "pooled",
+            caught.sum() / rainy.sum(),
+            "You pooled the folds, which is the other answer. Here, score each fold and average.",
+        ),
         Slip(
             "training folds",
             in_training.mean(),
@@ -35,9 +42,18 @@ def _average_the_folds() -> Key:
         slip("complement", 1 - mean),
         as_percentage(mean),
     ]
+    pooled = caught.sum() / rainy.sum()
+    pooled_slips = [
+        Slip("mean", mean, "You gave the mean over the folds. Add up the TP and the FN first, then divide once."),
+        slip("complement", 1 - pooled),
+        as_percentage(pooled),
+    ]
     working = " + ".join(f"{hit}/{total}" for hit, total in zip(caught, rainy, strict=True))
     return Key(
-        questions={"sensitivity": Number(mean, f"({working}) / 3", slips)},
+        questions={
+            "sensitivity": Number(mean, f"({working}) / 3", slips),
+            "pooled": Number(pooled, f"all TP / (all TP + all FN) = {caught.sum()} / {rainy.sum()}", pooled_slips),
+        },
         hint="Work out one sensitivity per fold, from its held-out days only. Some of the numbers given are not needed.",
     )
 
@@ -102,13 +118,55 @@ def _apply_the_one_se_rule() -> Key:
 
 def _rescue_the_simple_model() -> Key:
     options = {
-        "A": "Its AUC on new days is nearly as high as the others'. It ranks the days well; the rule is what fails.",
-        "B": "Shrinking pulled every probability towards the overall share of rain. The order survives, so another c works.",
-        "C": "Then those days would have helped to choose the rule, and their verdict on it would be too kind.",
+        "A": "Its AUC on new days is nearly as high as the others'. It ranks the days well; the threshold is what fails.",
+        "B": "Shrinking pulled every probability towards the prevalence. The order survives, so another c works.",
+        "C": "Then those days would have helped to choose the rule, and their verdict on it would be optimistic.",
     }
     return Key(
         questions={"answer": Choice("B", options)},
-        hint="You met a high AUC with a sensitivity of 0 at Alice Springs. What fixed it?",
+        hint="You met a high AUC with a useless threshold at Alice Springs. What fixed it? And what is the test set for?",
+    )
+
+
+def _write_the_loop() -> Key:
+    worked = """\
+fold_costs = []
+for turn in range(5):
+    fitted = ce.fit_logistic(formulas["small"], train[fold != turn], event="Yes")
+    scored = fitted.augment(train[fold == turn])
+    table = ce.confusion_matrix(scored["RainTomorrow"], scored["probability"], event="Yes", threshold=0.2)
+    fold_costs.append(table.fp + 4 * table.fn)"""
+    mistakes = [
+        Mistake(
+            "train[fold != turn]", "train", "You fitted on all the days, so none was held out. Fit without the fold."
+        ),
+        Mistake(
+            "fold == turn", "fold != turn", "You scored the days that the model was fitted on. Score the held-out fold."
+        ),
+        Mistake("threshold=0.2", "threshold=0.5", "You used the threshold 0.5. Use 0.2."),
+        Mistake(
+            "table.fp + 4 * table.fn",
+            "4 * table.fp + table.fn",
+            "You swapped the two costs. A soaking is a false negative.",
+        ),
+        Mistake("table.fp + 4 * table.fn", "table.fp + table.fn", "You counted the errors. Weigh each by its cost."),
+    ]
+
+    def given() -> dict[str, object]:
+        import classeval
+
+        train = complete_days().head(400)
+        fold = np.random.default_rng(1).permutation(len(train)) % 5
+        return {
+            "ce": classeval,
+            "train": train,
+            "fold": fold,
+            "formulas": {"small": "RainTomorrow ~ Sunshine + Humidity3pm"},
+        }
+
+    return Key(
+        questions={"fold_costs": Code("fold_costs", worked, mistakes, named("5 numbers"), given)},
+        hint="Start from the loop under “k-fold by hand”. A confusion matrix has the counts as table.fp and table.fn.",
     )
 
 
@@ -118,4 +176,5 @@ EXERCISES = {
     "5.3": _choose_the_folds,
     "5.4": _apply_the_one_se_rule,
     "5.5": _rescue_the_simple_model,
+    "5.6": _write_the_loop,
 }

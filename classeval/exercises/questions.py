@@ -1,9 +1,9 @@
-"""The two kinds of question, and what each says about an answer."""
+"""The questions that are answered with a number or a letter, and what each says about an answer."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from classeval.checks.compare import Slip, diagnose
 from classeval.forms.compare import THREE_DECIMALS
@@ -18,6 +18,16 @@ class Reply:
 
     status: Status
     message: str
+
+
+class Question(Protocol):
+    """What an exercise needs of each of its questions."""
+
+    def judge(self, answer: Any) -> Reply:
+        """How an answer fares."""
+
+    def solution(self) -> list[str]:
+        """The right answer, and then any remarks on wrong ones."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +51,7 @@ class Number:
             return Reply("not yet", diagnosis.slip.message)
         if self._is_rounded(number):
             return Reply("not yet", "You are close, but rounded too far. Keep three decimals, or type the arithmetic.")
-        return Reply("not yet", "Your number matches none of the usual slips. Open the hint, and check each step.")
+        return Reply("not yet", "Your number matches none of the usual mistakes. Open the hint, and check each step.")
 
     def _is_rounded(self, number: float) -> bool:
         """To two figures or more, with a final 5 taken either way."""
@@ -85,5 +95,5 @@ class Choice:
 class Key:
     """A lesson exercise's questions, by name, and its hint."""
 
-    questions: Mapping[str, Number | Choice]
+    questions: Mapping[str, Question]
     hint: str

@@ -301,22 +301,23 @@ def test_a_pair_opens_side_by_side_for_the_instructor_alone(page, server, solved
     assert status_of(server.bos, "pairs") == status_of(server.bos, page.url.rpartition("/")[2]) == 403
 
 
-def test_a_group_of_wrong_answers_gets_one_decision(page, released_homework, blank_homework, tmp_path):
+def test_a_group_of_wrong_answers_gets_one_decision(page, released_homework, blank_homework, tmp_path, request):
     course = shutil.copytree(released_homework, tmp_path / "course")
     work = {
         f"{name}.ipynb": edited(blank_homework, q1a_answer=f"n_spam = len(spam[~is_spam])\n{name} = 0") for name in "ab"
     }
     grade(course, write_files(tmp_path / "in", work))
-    server = Server(course)
+    request.addfinalizer((server := Server(course)).stop)
     page.goto(server.own)
     page.get_by_text("Wrong answers to code questions").click()
     page.get_by_role("link", name="1a. Look at the classes").click()
+    expect(page.get_by_role("link", name="other class")).to_be_focused()
     press(page, "Enter")
     expect(page.locator(".repair ins")).to_have_text("+ n_spam = len(spam[is_spam])")
+    page.wait_for_load_state()
     page.get_by_label("Score for the group").fill("0")
     press(page, "Enter")
     expect(page.get_by_role("alert")).to_contain_text("with no reason")
     press(page, "Tab", *"Read_it.", "Tab", "Enter")
     expect(page.get_by_text("✓ 0 of 4")).to_be_visible()
-    server.stop()
     assert [row["q1a"] for row in export(course, name="homework5").rows.values()] == ["0", "0"]

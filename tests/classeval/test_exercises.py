@@ -2,6 +2,7 @@ import itertools
 from fractions import Fraction
 from html import escape
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,13 +11,16 @@ import classeval as ce
 from classeval.exercises import EXERCISES, Exercise
 from classeval.exercises.questions import Choice, Number
 
+CODING = [number for number in EXERCISES if number.endswith(".6")]
+BY_HAND = [number for number in EXERCISES if number not in CODING]
+
 
 def verdict(number, **answer):
     (name,) = answer
     return ce.exercise(number).check(**answer).verdicts[name]
 
 
-@pytest.mark.parametrize("number", EXERCISES)
+@pytest.mark.parametrize("number", BY_HAND)
 def test_only_the_right_answer_passes_and_each_wrong_one_has_its_own_message(number):
     exercise = ce.exercise(number)
     assert exercise.check(**{name: question.right for name, question in exercise.questions.items()}).right
@@ -33,7 +37,7 @@ def test_only_the_right_answer_passes_and_each_wrong_one_has_its_own_message(num
             assert (question.judge(answer).status, question.judge(answer).message) == ("not yet", message)
 
 
-@pytest.mark.parametrize("number", EXERCISES)
+@pytest.mark.parametrize("number", BY_HAND)
 def test_an_untouched_exercise_folds_away_a_hint_and_a_solution_that_explains_every_option(number):
     exercise = ce.exercise(number)
     feedback = exercise.check(**dict.fromkeys(exercise.questions, ...))
@@ -56,7 +60,7 @@ def test_an_untouched_exercise_folds_away_a_hint_and_a_solution_that_explains_ev
         ("4.1", {"auc": 31 / 40}, "tied pairs"),
         ("5.2", {"sensitivity": 41 / 80}, "pooled"),
         ("5.2", {"sensitivity": 0.63}, "three decimals"),
-        ("5.2", {"sensitivity": 0.111}, "none of the usual slips"),
+        ("5.2", {"sensitivity": 0.111}, "none of the usual mistakes"),
         ("5.4", {"one_se": 0.001}, "wrong end"),
     ],
 )
@@ -98,3 +102,43 @@ def test_text_stays_text_in_html():
 def test_a_rounded_answer_is_called_close(right, given):
     assert "close" in Number(right, "").judge(given).message
     assert "close" not in Number(right, "").judge(given + 0.1).message
+
+
+@pytest.mark.parametrize("number", CODING)
+def test_a_coding_exercise_takes_its_solution_and_names_each_usual_mistake(number):
+    ((name, question),) = ce.exercise(number).questions.items()
+    assert verdict(number, **{name: question.right}).status == "right"
+    for mistake in question.mistakes:
+        wrong = question.made_by(question.worked.replace(mistake.old, mistake.new))
+        assert verdict(number, **{name: wrong}).message == mistake.message
+    untouched = ce.exercise(number).check(**{name: (lambda *_: ...) if question.inputs else ...})
+    assert "not attempted. Write your code" in repr(untouched) and escape(question.worked) in untouched._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("function", "words"),
+    [
+        (
+            lambda rained, probability: np.mean([(p - r) ** 2 for r, p in zip(rained, probability, strict=True)]),
+            "Compare",
+        ),
+        (lambda rained, probability: print(0.1), "prints its result"),
+        (lambda rained, probability: probability - rained, "Return one number"),
+        (lambda rained, probability: rained.size / 0, "On the ten days, your function raised ZeroDivisionError"),
+        (lambda rained, probability: 0.25, "On the ten days, your function gives 0.25. It should give 0.1"),
+        (0.25, "Pass the function itself"),
+    ],
+)
+def test_a_function_is_told_what_the_homeworks_checks_would_tell(function, words):
+    assert words in verdict("4.6", brier_score=function).message
+
+
+def test_a_plot_needs_its_labels_and_an_empty_one_is_not_attempted():
+    plt.close("all")
+    assert verdict("2.6", share_ax=plt.subplots()[1]).status == "not attempted"
+    _, ax = plt.subplots()
+    ax.plot([0, 0.5, 1], [1, 0.9, 0])
+    assert "no label" in verdict("2.6", share_ax=ax).message
+    ax.set(xlabel="c", ylabel="share")
+    assert "other values" in verdict("2.6", share_ax=ax).message
+    plt.close("all")

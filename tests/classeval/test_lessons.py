@@ -1,7 +1,6 @@
 """nbval checks the lessons' outputs. These tests check the prose against those outputs, and against the answer keys."""
 
 import re
-from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -28,12 +27,11 @@ HEADINGS = {
         "The no-information rate",
     ],
     2: ["Probabilities by class", "Choosing a threshold"],
-    3: ["Building the curve", "Comparing curves"],
+    3: ["Building the curve", "Comparing curves", "Dataset shift"],
     4: ["AUC as ordered pairs"],
     5: ["In-sample against new data", "k-fold by hand", "LASSO", "Best and one-standard-error penalties"],
 }
-FROM_THE_LECTURE = {3.134, 0.831}  # quoted as the lecture's; its days are not shipped
-NUMBER = re.compile(r"(?<![\w.])(?<!Exercise )(\d+(?:,\d{3})*(?:\.\d+)?)(%?)")
+NUMBER = re.compile(r"(?<![\w.])(?<!Exercise )(?<!version )(\d+(?:,\d{3})*(?:\.\d+)?)(%?)")
 
 
 def cells(lesson):
@@ -79,11 +77,23 @@ def test_a_lesson_is_saved_fully_run_with_every_picture_described(lesson):
 
 
 @each_lesson
-def test_no_guess_is_answered_in_the_next_cells_source(lesson):
-    for cell, following in pairwise(cells(lesson)):
+def test_the_answer_to_a_guess_is_folded_away(lesson):
+    for cell, following, below in zip(cells(lesson), cells(lesson)[1:], cells(lesson)[2:], strict=False):
         if "**Guess first.**" in cell.source:
             assert following.cell_type == "code"
             assert "show_figure" not in following.source or "CAPTIONS[" in following.source
+            assert below.source.startswith("<details>") and "\n#" not in below.source.partition("</details>")[0]
+
+
+def test_the_lessons_use_standard_terms_and_the_glossary_has_them():
+    everything = " ".join(cell.source for lesson in range(1, 6) for cell in cells(lesson)).lower()
+    glossary = nbformat.read(FOLDER / "glossary.ipynb", 4).cells[0].source
+    assert not re.findall(
+        r"\b(?:lecture|example \d|future days|charge|hopeful|deal|luck|wins|right calls?)\b", everything
+    )
+    for term, (_, _, lesson) in list(table_in(glossary).items())[1:]:
+        taught = " ".join(cell.source for cell in cells(int(lesson))).lower()
+        assert term.lower().removesuffix(" folds").removesuffix(" rule") in taught, term
 
 
 def worked_out_in_prose(lesson):
@@ -106,7 +116,7 @@ def worked_out_in_prose(lesson):
 
 @each_lesson
 def test_every_precise_number_in_prose_or_a_caption_was_computed(lesson):
-    computed, prose = [*worked_out_in_prose(lesson), *FROM_THE_LECTURE], []
+    computed, prose = [*worked_out_in_prose(lesson)], []
     for cell in cells(lesson):
         if cell.cell_type == "markdown":
             prose += [] if is_exercise(cell) else [cell.source]
@@ -129,8 +139,7 @@ def test_every_precise_number_in_prose_or_a_caption_was_computed(lesson):
 def test_each_exercise_is_asked_and_then_checked_with_the_keys_names_and_letters(number):
     sources = [cell.source for cell in cells(int(number[0]))]
     check, questions = sources[sources.index(prompt(number)) + 1], ce.exercise(number).questions
-    assert check.startswith(f'ce.exercise("{number}").check(')
-    assert re.findall(r"(\w+)=\.\.\.", check) == list(questions)
+    assert re.findall(r"(\w+)=", check.partition(f'ce.exercise("{number}").check(')[2]) == list(questions)
     letters = {letter for one in questions.values() if isinstance(one, Choice) for letter in one.options}
     in_a_figure = {"3.3": set(MYSTERY_POINTS), "4.3": set(mystery_predictors()[1])}.get(number, set())
     assert set(re.findall(r"\*\*([A-Z])\.\*\*", prompt(number))) | in_a_figure == letters
@@ -183,22 +192,21 @@ def test_the_tables_worked_by_hand_match_the_ten_days():
     for threshold, (_, fp, tp, point, _) in list(walk.items())[2:]:
         assert (int(fp), int(tp)) == ((dry >= float(threshold)).sum(), (rainy >= float(threshold)).sum())
         assert point == f"({fp}/{len(dry)}, {tp}/{len(rainy)})"
-    (pairs,) = [table_in(cell.source) for cell in cells(4) if "| Dry days that it beats |" in cell.source]
+    (pairs,) = [table_in(cell.source) for cell in cells(4) if "| Dry days below it |" in cell.source]
     for score in rainy:
         assert pairs[str(score)][:2] == [str((score > dry).sum()), str((score == dry).sum())]
 
 
 def test_lesson_3s_curves_dominate_and_cross_as_it_says():
-    names = {"A": "Sunshine", "B": "Humidity3pm", "C": "Humidity9am"}
+    names = {"A": "Sunshine", "B": "Afternoon", "C": "Morning"}
     assert all(f"**{letter}.** {name}" in prompt("3.5") for letter, name in names.items())
-    days = ce.load_data("sydney").dropna(subset=list(names.values()))
-    earlier, later = days.iloc[: len(days) // 2], days.iloc[len(days) // 2 :]
+    variables = {"ce": ce, "sydney": ce.load_data("sydney")}
+    exec(*(cell.source for cell in cells(3) if cell.source.startswith("formulas =")), variables)
     heights = pd.DataFrame(index=np.arange(1001) / 1000)
     for letter, name in names.items():
-        score = ce.fit_logistic(f"RainTomorrow ~ {name}", earlier, event="Yes").augment(later)["probability"]
-        curve = ce.roc_curve(later["RainTomorrow"], score, event="Yes")
+        curve = variables["curves"][name]
         heights[letter] = np.interp(heights.index, curve.false_positive_rate, curve.sensitivity)
-    assert (heights["A"] >= heights["C"]).all() and (heights["A"] >= heights["B"]).loc[0.15:].all()
+    assert (heights["A"] >= heights["C"]).all() and (heights["A"] >= heights["B"]).loc[0.2:].all()
     assert ce.exercise("3.5").check(festival=heights.loc[0.02].idxmax(), roofer=(heights >= 0.9).sum().idxmax()).right
     assert ce.exercise("3.3").check(low_threshold="B", hates_rain="B", minds_both_equally="A").right
 
@@ -216,7 +224,7 @@ def test_lesson_4s_exercises_can_be_solved_from_what_it_shows():
 
 def test_lesson_5s_exercises_can_be_solved_from_their_prompts():
     tp, fn, _ = np.array([table_in(prompt("5.2"))[fold] for fold in "123"], dtype=float).T
-    assert ce.exercise("5.2").check(sensitivity=(tp / (tp + fn)).mean()).right
+    assert ce.exercise("5.2").check(sensitivity=(tp / (tp + fn)).mean(), pooled=tp.sum() / (tp + fn).sum()).right
     penalty, mean, std_err = np.array(list(table_in(prompt("5.4")).values()), dtype=float)
     best = mean.argmax()
     assert ce.exercise("5.4").check(best=penalty[best], one_se=penalty[mean >= mean[best] - std_err[best]].max()).right

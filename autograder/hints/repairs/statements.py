@@ -101,7 +101,7 @@ def places(program: Program, task: Task) -> Iterator[Change]:
 def _resets(program: Program, above: list[Any], repeated: Any, task: Task) -> Iterator[Change]:
     """What is set once above a loop or a function, and then grows in it, is set again at its start."""
     changed = set().union(*map(pycode.changed_by, repeated.body)) - task.asked_for
-    starts = {}
+    starts: dict[str, str] = {}
     for statement in (one for one in above if isinstance(one, ast.Assign)):
         targets, values = (getattr(one, "elts", [one]) for one in (statement.targets[0], statement.value))
         pairs = (
