@@ -15,6 +15,7 @@ _WITH_SLOW_CALLS = {r"fit|plot|hist|scatter": 150, r"cross_val|(?s:^(for|while) 
 # A step is one turn of a loop, or one call, in the student's own code.
 STEPS_AS_HANDED_IN = 500_000
 _STEPS_FOR_ALL_VERSIONS = 1_000_000
+_STEPS_TO_FILL_THE_MEMORY = 200_000
 _STEPS_FOR_A_CALL, _STEPS_FOR_A_VALUE = 300, 1000  # at the least
 _STEPS_IN_A_COUNT = 20  # outside a function, where each may work on a whole table
 _TIMES_LONGER = 5  # than the student's own code, or than the text of a function's input
@@ -41,9 +42,9 @@ class Budget:
         self.left -= max(slow, default=_OF_A_VALUE if not is_function else _WITH_PANDAS if "pd." in code else 1)
 
     def spend_steps(self, tried: list[Tried], *, is_function: bool) -> None:
-        """Count the steps that some versions have taken. Filling the memory takes as long as many."""
-        steps = sum(_STEPS_FOR_ALL_VERSIONS // 5 if one.error == "MemoryError" else one.steps for one in tried)
-        self._steps_left -= steps
+        """Count the steps that some versions have taken. One that fills the memory counts as many."""
+        steps = sum(one.steps for one in tried)
+        self._steps_left -= steps + _STEPS_TO_FILL_THE_MEMORY * sum(one.error == "MemoryError" for one in tried)
         self.left -= 0 if is_function else steps // _STEPS_IN_A_COUNT
 
     def steps_for(self, inputs: list[list[Data]]) -> int:
