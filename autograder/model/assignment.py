@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from autograder import files, pycode
 from autograder.model.key import Key
 from autograder.model.pool import MY_ID, Draw, Pool
 
@@ -138,6 +139,15 @@ class Superseded:
 
     texts: dict[str, str] = field(default_factory=dict)  # by the hash of a cell's text: the hash of its question's code
     added: list[str] = field(default_factory=list)  # the nbgrader ids of answer cells that some edition lacked
+
+    def had(self, text: str) -> bool:
+        """Whether an earlier edition handed out a cell with this text."""
+        return text_hash(text) in self.texts
+
+
+def text_hash(text: str) -> str:
+    """The hash by which a cell's text is remembered. Spacing makes no difference."""
+    return files.digest([pycode.squeezed(text)])[:16]
 
 
 @dataclass

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from autograder.intake.notebooks import Notebook, Unreadable, read_notebook
-from autograder.model.assignment import Assignment, Master
+from autograder.model.assignment import Assignment, Master, Superseded
 from autograder.model.pool import Pool, pool_in
 from autograder.model.submission import Entry
 from autograder.pycode import squeezed
@@ -127,7 +127,8 @@ def _survey(
         if alignment.resemblance < (0.8 if alignment.foreign_tags else _POSSIBLE):
             failures[entry.path] = "has cells that are damaged" if notebook.damaged else _OTHER_ASSIGNMENT
         else:
-            candidate = _Candidate(entry, notebook, alignment, rebuild(notebook.cells, master, alignment))
+            earlier = assignment.earlier.get(master.name, Superseded())
+            candidate = _Candidate(entry, notebook, alignment, rebuild(notebook.cells, master, alignment, earlier))
             candidates.setdefault(master.name, []).append(candidate)
     return candidates, failures
 

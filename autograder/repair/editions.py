@@ -2,9 +2,9 @@
 
 import ast
 
-from autograder import files, pycode
+from autograder import pycode
 from autograder.intake.notebooks import Cell
-from autograder.model.assignment import Assignment, Master, Superseded
+from autograder.model.assignment import Assignment, Master, Superseded, text_hash
 from autograder.model.pool import Draw, with_variant_fixed
 from autograder.repair.rebuild import is_untouched
 
@@ -19,8 +19,10 @@ def superseded_by(new: Assignment, old: Assignment | None) -> dict[str, Supersed
     for master in new.masters:
         before = next((one for one in old.masters if one.name == master.name), Master(master.name, {}, []))
         known = old.earlier.get(master.name, Superseded())
-        texts = {_hash(slot.released): _solution_after(before, position) for position, slot in enumerate(before.slots)}
-        current, ids = {_hash(slot.released) for slot in master.slots}, {slot.grade_id for slot in before.slots}
+        texts = {
+            text_hash(slot.released): _solution_after(before, position) for position, slot in enumerate(before.slots)
+        }
+        current, ids = {text_hash(slot.released) for slot in master.slots}, {slot.grade_id for slot in before.slots}
         earlier[master.name] = Superseded(
             {text: solution for text, solution in (known.texts | texts).items() if text not in current},
             known.added + [slot.grade_id for slot in master.slots if slot.is_answer and slot.grade_id not in ids],
@@ -39,7 +41,7 @@ def questions_in_doubt(found: dict[int, Cell], master: Master, earlier: Supersed
         if cell is None:
             in_doubt.update(_next_question(master, position) if slot.grade_id in earlier.added else [])
         elif not (slot.is_answer or slot.role == "test" or cell.source == slot.released):
-            solution_then = earlier.texts.get(_hash(cell.source))
+            solution_then = earlier.texts.get(text_hash(cell.source))
             is_as_handed_out = solution_then is not None or (slot.grade_id and is_untouched(cell, slot))
             if slot.kind == "code" and is_as_handed_out and _gives_other_values(cell.source, slot.released):
                 in_doubt.update(one.grade_id for one in master.slots[position:] if one.role == "test")
@@ -48,17 +50,15 @@ def questions_in_doubt(found: dict[int, Cell], master: Master, earlier: Supersed
     return in_doubt
 
 
-def _hash(text: str) -> str:
-    return files.digest([pycode.squeezed(text)])[:16]
-
-
 def _next_question(master: Master, position: int) -> list[str]:
     return [slot.grade_id for slot in master.slots[position:] if slot.is_question][:1]
 
 
 def _solution_after(master: Master, position: int) -> str:
     """A hash of the next answer's code. A prompt that changed while that did not has only been reworded."""
-    return next((_hash(slot.solved * (slot.kind == "code")) for slot in master.slots[position:] if slot.is_answer), "")
+    return next(
+        (text_hash(slot.solved * (slot.kind == "code")) for slot in master.slots[position:] if slot.is_answer), ""
+    )
 
 
 def _gives_other_values(old: str, new: str) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from autograder.intake.notebooks import Cell
-from autograder.model.assignment import Master, Slot
+from autograder.model.assignment import Master, Slot, Superseded
 from autograder.model.placed import Placed
 
 
@@ -12,6 +12,7 @@ class Layout:
     """One cell for each slot of the master, and the student's own cells in the gap after each (-1 is the top)."""
 
     slots: list[Slot]
+    earlier: Superseded
     cells: list[Placed] = field(default_factory=list)
     gaps: dict[int, list[Placed]] = field(default_factory=dict)
     repairs: dict[str, list[str]] = field(default_factory=dict)
@@ -19,6 +20,10 @@ class Layout:
     def gap(self, position: int) -> list[Placed]:
         """The student's own cells after a slot."""
         return self.gaps.setdefault(position, [])
+
+    def is_old_prose(self, cell: Cell | Placed) -> bool:
+        """Whether a cell is the instructor's text from an earlier edition, and so no answer of the student's."""
+        return cell.kind == "markdown" and self.earlier.had(cell.source)
 
     def note(self, repair: str, slot: Slot) -> None:
         """Remember a repair, and where it was made."""

@@ -8,7 +8,7 @@ from nbgrader.utils import compute_checksum
 
 from autograder import pycode
 from autograder.intake.notebooks import Cell
-from autograder.model.assignment import Master, Slot
+from autograder.model.assignment import Master, Slot, Superseded
 from autograder.model.placed import Placed
 from autograder.pycode import squeezed
 from autograder.repair import strays
@@ -16,9 +16,9 @@ from autograder.repair.align import Alignment, as_code
 from autograder.repair.layout import Layout, Rebuilt
 
 
-def rebuild(cells: list[Cell], master: Master, alignment: Alignment) -> Rebuilt:
+def rebuild(cells: list[Cell], master: Master, alignment: Alignment, earlier: Superseded) -> Rebuilt:
     """Put a student's cells onto the master."""
-    return _Rebuilder(cells, master, alignment).rebuilt()
+    return _Rebuilder(cells, master, alignment, earlier).rebuilt()
 
 
 def is_untouched(cell: Cell, slot: Slot) -> bool:
@@ -36,9 +36,9 @@ def _is_room_to_work(slot: Slot) -> bool:
 
 
 class _Rebuilder:
-    def __init__(self, cells: list[Cell], master: Master, alignment: Alignment) -> None:
+    def __init__(self, cells: list[Cell], master: Master, alignment: Alignment, earlier: Superseded) -> None:
         self.cells, self.slots, self.alignment = cells, master.slots, alignment
-        self.layout = Layout(master.slots)
+        self.layout = Layout(master.slots, earlier)
         self.doubts: list[str] = []
         self.found: dict[int, Cell] = {slot: cells[position] for position, slot in alignment.anchors.items()}
 
@@ -71,7 +71,7 @@ class _Rebuilder:
                 previous = self.alignment.anchors[position]
             elif position in self.alignment.copies:
                 layout.gap(previous).extend(self._place_copy(cell, self.alignment.copies[position]))
-            elif cell.source.strip():
+            elif cell.source.strip() and not layout.is_old_prose(cell):
                 layout.gap(previous).append(Placed(cell.kind, cell.source, None, cell.attachments))
 
     def _place_copy(self, cell: Cell, position: int) -> list[Placed]:

@@ -83,7 +83,8 @@ def recover_text(layout: Layout, position: int, touching: range) -> bool:
     cell, prompt = layout.cells[position], layout.cells[max(0, position - 1)]
     was_blank = cell.is_blank
     texts = [] if was_blank else [cell.source]
-    if was_blank and prompt.slot and prompt.slot.role == "open" and prompt.kind == "markdown":
+    is_open_prose = prompt.slot and prompt.slot.role == "open" and prompt.kind == "markdown"
+    if was_blank and prompt.slot and is_open_prose and not layout.is_old_prose(prompt):
         texts += filter(None, [new_lines(prompt.source, prompt.slot.released)])
     for gap in touching:
         taken = [extra for extra in layout.gap(gap) if _is_prose(extra) and (was_blank or extra.copy_of is cell.slot)]

@@ -165,3 +165,17 @@ def test_plain_nbgrader_changes_no_published_score_and_clears_no_mark(quiz, solv
     stock(quiz, "autograde", "quiz", "--force")
     for graded in (export(quiz), grade(quiz, force=True)):
         assert (graded["ada"]["score"], in_gradebook(quiz, "ada"), graded["ben"]["score"]) == ("10", 10, "")
+
+
+@pytest.mark.parametrize("has_tags", [True, False])
+def test_a_prompt_that_was_since_reworded_is_no_answer(quiz, blank_quiz, has_tags):
+    write_files(quiz, {"source/quiz/quiz.ipynb": edited(QUIZ, ask4="## Reasons\n\nWhat do we gain from testing?")})
+    release(Course(quiz), "quiz")
+    old = edited(blank_quiz, **{cell: text for cell, text in QUIZ_ANSWERS.items() if cell != "why"})
+    work = {
+        "blank": old,
+        "typed": edited(old, ask4="## Why\n\nSay in a sentence why tests matter.\n\nThey catch faults."),
+    }
+    handed_in = {f"{name}.ipynb": one if has_tags else stripped(one) for name, one in work.items()}
+    graded = grade(quiz, write_files(quiz.parent / "in", handed_in))
+    assert (graded["blank"]["why"], graded["typed"]["why"]) == ("0", "")

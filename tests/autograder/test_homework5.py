@@ -188,8 +188,9 @@ def test_a_check_is_two_lines_at_most_and_begins_with_its_number(blank_homework)
 
 
 def test_a_notebook_of_the_first_release_grades_as_before(graded):
-    assert (graded["first-release"]["auto_score"], graded["first-release"]["note"]) == ("84", "")
-    assert graded["first-release"]["status"] == "graded"  # no prompt was taken for a written answer
+    row = graded["first-release"]
+    # This course never handed out the old prompts of 4d and 6d, so a marker looks whether their words are an answer.
+    assert [row[column] for column in ("auto_score", "q2d", "q4d", "q5d", "q6d")] == ["84", "0", "", "0", ""]
 
 
 @pytest.mark.parametrize(
