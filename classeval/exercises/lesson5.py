@@ -26,6 +26,9 @@ def _average_the_folds() -> Key:
     caught, rainy = np.array([9, 12, 20]), np.array([10, 20, 50])
     in_training, in_sample = np.array([0.70, 0.75, 0.80]), 0.725
     mean = float((caught / rainy).mean())
+    gave_in_sample = Slip(
+        "in-sample", in_sample, "You gave the in-sample figure. Cross-validation scores held-out days."
+    )
     slips = [
         Slip(
             "pooled",
@@ -37,7 +40,7 @@ def _average_the_folds() -> Key:
             in_training.mean(),
             "You used the days that each model was fitted on. Use the held-out days.",
         ),
-        Slip("in-sample", in_sample, "You gave the in-sample figure. Cross-validation scores held-out days."),
+        gave_in_sample,
         Slip("sum", 3 * mean, "You gave the sum of the three scores. Divide by the number of folds."),
         slip("complement", 1 - mean),
         as_percentage(mean),
@@ -45,6 +48,7 @@ def _average_the_folds() -> Key:
     pooled = caught.sum() / rainy.sum()
     pooled_slips = [
         Slip("mean", mean, "You gave the mean over the folds. Add up the TP and the FN first, then divide once."),
+        gave_in_sample,
         slip("complement", 1 - pooled),
         as_percentage(pooled),
     ]
@@ -54,7 +58,7 @@ def _average_the_folds() -> Key:
             "sensitivity": Number(mean, f"({working}) / 3", slips),
             "pooled": Number(pooled, f"all TP / (all TP + all FN) = {caught.sum()} / {rainy.sum()}", pooled_slips),
         },
-        hint="Work out one sensitivity per fold, from its held-out days only. Some of the numbers given are not needed.",
+        hint="Use the held-out counts only. For the mean, divide in each fold first. To pool, add up the counts first.",
     )
 
 

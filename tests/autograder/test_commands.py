@@ -44,7 +44,7 @@ def test_the_demo(tmp_path):
     assert len({row["score"] for row in graded.rows.values()}) > 15
     assert len(graded.pages()) == 30
     with zipfile.ZipFile(graded.results / "handout.zip") as handout:
-        assert sum(name.endswith((".ipynb", ".csv")) for name in handout.namelist()) == 9
+        assert sum(name.endswith((".ipynb", ".csv")) for name in handout.namelist()) == 10
     assert [row["Grade"] and float(row["Grade"]) for row in graded.table("worksheet.csv")] == [
         row["score"] and float(row["score"]) for row in graded.rows.values()
     ]

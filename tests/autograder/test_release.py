@@ -152,7 +152,7 @@ def test_the_handout_holds_no_solution(released_homework):
     assert {name.split("/")[0] for name in names} == {"README.md", "notebooks", "requirements.txt"}
     assert "notebooks/classeval/data/spam.csv" in names
     assert '"output_type"' not in text
-    assert sum(name.endswith(".ipynb") for name in names) == 6
+    assert sum(name.endswith(".ipynb") for name in names) == 7
     lines = [line.strip() for answer in reference_answers().values() for line in answer.splitlines()]
     secrets = [json.dumps(line)[1:-1] for line in lines if len(line) > 30 and not line.startswith("def ")]
     assert [

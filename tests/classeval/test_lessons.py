@@ -91,7 +91,9 @@ def test_the_lessons_use_standard_terms_and_the_glossary_has_them():
     assert not re.findall(
         r"\b(?:lecture|example \d|future days|charge|hopeful|deal|luck|wins|right calls?)\b", everything
     )
-    for term, (_, _, lesson) in list(table_in(glossary).items())[1:]:
+    entries = re.findall(r"(?m)^- \*\*(.+?)\*\* \(lesson (\d)\)", glossary)
+    assert len(entries) == glossary.count("\n- ") > 40
+    for term, lesson in entries:
         taught = " ".join(cell.source for cell in cells(int(lesson))).lower()
         assert term.lower().removesuffix(" folds").removesuffix(" rule") in taught, term
 
